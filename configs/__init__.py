@@ -1,0 +1,1 @@
+"""The installed configs; see `mmship.training.configs` for look-up by name."""

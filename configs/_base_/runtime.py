@@ -1,0 +1,11 @@
+default_hooks = dict(
+    # Progress is logged by the clock and last.pth is kept whole; see mmship.training.hooks.
+    logger=dict(type="LoggerHook", interval=1000, ignore_last=True),
+    checkpoint=None,
+)
+env_cfg = dict(cudnn_benchmark=False, dist_cfg=dict(backend="nccl"))
+randomness = dict(seed=0)
+val_cfg = dict(type="ValLoop")
+test_cfg = dict(type="TestLoop")
+load_from = None
+resume = False

@@ -1,0 +1,1 @@
+"""GASF + EMPViT: small-boat classification from laser scans."""

@@ -1,0 +1,75 @@
+"""The model file: weights and all that inference needs, in one safetensors file."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+
+from mmship.errors import UserError
+from mmship.files import replacing
+
+FORMAT_VERSION = 1
+SUFFIX = ".safetensors"
+NAME_IN_WORK_DIR = f"model{SUFFIX}"
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    """A model file's description. The weights stay on disk until a runtime needs them."""
+
+    path: Path
+    task: str
+    """`detection` or `classification`."""
+    model: dict[str, Any]
+    """The config's `model` entry."""
+    classes: list[str]
+    input: dict[str, Any]
+    """How input is scaled for the network; each project defines the keys."""
+    threshold: float
+    """The score threshold chosen on validation data."""
+    training: dict[str, Any]
+    """Config name, steps, minutes and validation scores."""
+
+    def write(self, weights: Mapping[str, Any]) -> None:
+        from safetensors.torch import save_file
+
+        description = {key: value for key, value in vars(self).items() if key != "path"}
+        metadata = {"mmship": json.dumps({"format": FORMAT_VERSION, **description})}
+        with replacing(self.path) as scratch:
+            tensors = {name: tensor.contiguous().clone() for name, tensor in weights.items()}
+            save_file(tensors, scratch, metadata)
+            scratch.chmod(0o644)  # safetensors makes it private, but models are for sharing
+
+
+def shipped_models() -> dict[str, Path]:
+    """The model files installed with the projects, by name."""
+    specs = [find_spec(project) for project in ("swintfrm", "empvit")]
+    folders = [Path(spec.origin).with_name("weights") for spec in specs if spec and spec.origin]
+    return {path.stem: path for folder in folders for path in folder.glob(f"*{SUFFIX}")}
+
+
+def open_model(model: str | Path, task: str | None = None) -> ModelFile:
+    """Open a shipped model's name, a model file or a work directory, and check its task."""
+    path = shipped_models().get(str(model), Path(model))
+    if path.is_dir():
+        path /= NAME_IN_WORK_DIR
+    if not path.is_file():
+        raise UserError(
+            f"{path}: no such model. Give a model file, a finished work directory "
+            f"or one of: {', '.join(sorted(shipped_models()))}"
+        )
+    try:
+        with safe_open(path, "numpy") as file:
+            description = json.loads(file.metadata()["mmship"])
+        if description.pop("format") > FORMAT_VERSION:
+            raise UserError(f"{path}: written by a newer mmship; upgrade to open it")
+        opened = ModelFile(path, **description)
+    except (SafetensorError, KeyError, TypeError, json.JSONDecodeError) as error:
+        raise UserError(f"{path}: not an mmship model file (training writes {NAME_IN_WORK_DIR})") from error
+    if task and opened.task != task:
+        raise UserError(f"{path}: is a {opened.task} model, but this needs a {task} model")
+    return opened

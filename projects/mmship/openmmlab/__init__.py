@@ -1,0 +1,1 @@
+"""Every adaptation to the OpenMMLab stack. Importing this package imports none of the stack."""

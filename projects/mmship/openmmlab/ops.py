@@ -1,0 +1,91 @@
+"""`mmcv._ext` from torchvision, for the mmcv that pip builds without a compiler.
+
+The functions keep the compiled ops' conventions: results are written into the tensors passed in.
+"""
+
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, NoReturn
+
+import torch
+import torchvision
+from torch import Tensor
+
+from mmship.errors import UserError
+
+
+def _needs_compiled_build(name: str) -> NoReturn:
+    raise UserError(
+        f"this model needs mmcv's compiled op '{name}'. Install a compiled mmcv: "
+        "conda-forge has one, or build onedl-mmcv from source with MMCV_WITH_OPS=1"
+    )
+
+
+def _focal_loss(logits: Tensor, labels: Tensor, weight: Tensor, gamma: float, alpha: float) -> Tensor:
+    classes = logits.shape[1]
+    targets = torch.nn.functional.one_hot(labels, classes + 1)[:, :classes].to(logits.dtype)
+    loss = torchvision.ops.sigmoid_focal_loss(logits, targets, alpha, gamma)
+    return loss * weight[labels, None] if weight.numel() else loss
+
+
+class TorchvisionOps(ModuleType):
+    """The ops that common detectors call. Any other raises an error when it is called."""
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return lambda *args, **kwargs: _needs_compiled_build(name)
+
+    @staticmethod
+    def nms(boxes: Tensor, scores: Tensor, iou_threshold: float, offset: int) -> Tensor:
+        boxes = boxes.float() + boxes.new_tensor([0, 0, offset, offset])
+        return torchvision.ops.nms(boxes, scores.float(), iou_threshold)
+
+    @staticmethod
+    def roi_align_forward(
+        features: Tensor, rois: Tensor, output: Tensor, *argmax: Tensor, **options: Any
+    ) -> None:
+        if options["pool_mode"] != 1:
+            _needs_compiled_build("roi_align with max pooling")
+        output.copy_(
+            torchvision.ops.roi_align(
+                features,
+                rois.to(features.dtype),
+                (options["aligned_height"], options["aligned_width"]),
+                options["spatial_scale"],
+                options["sampling_ratio"],
+                options["aligned"],
+            )
+        )
+
+    @staticmethod
+    def roi_align_backward(
+        grad: Tensor, rois: Tensor, argmax_y: Tensor, argmax_x: Tensor, grad_input: Tensor, **options: Any
+    ) -> None:
+        grad_input.copy_(
+            torch.ops.torchvision._roi_align_backward(
+                grad,
+                rois.to(grad.dtype),
+                options["spatial_scale"],
+                options["aligned_height"],
+                options["aligned_width"],
+                *grad_input.shape,
+                options["sampling_ratio"],
+                options["aligned"],
+            )
+        )
+
+    @staticmethod
+    def sigmoid_focal_loss_forward(
+        logits: Tensor, labels: Tensor, weight: Tensor, output: Tensor, gamma: float, alpha: float
+    ) -> None:
+        output.copy_(_focal_loss(logits, labels, weight, gamma, alpha))
+
+    @staticmethod
+    def sigmoid_focal_loss_backward(
+        logits: Tensor, labels: Tensor, weight: Tensor, grad_input: Tensor, gamma: float, alpha: float
+    ) -> None:
+        with torch.enable_grad():
+            logits = logits.detach().requires_grad_()
+            total = _focal_loss(logits, labels, weight, gamma, alpha).sum()
+            grad_input.copy_(torch.autograd.grad(total, logits)[0])

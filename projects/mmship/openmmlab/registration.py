@@ -1,0 +1,49 @@
+"""Adds a project's parts to an OpenMMLab library when, and only if, that library is imported."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+from wrapt import register_post_import_hook
+
+
+class _MissingOpsFinder(MetaPathFinder, Loader):
+    """Supplies `mmcv._ext`. It is the last finder asked, so a compiled build wins."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name == "mmcv._ext" else None
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        return import_module("mmship.openmmlab.ops").TorchvisionOps(spec.name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        """`create_module` has done it all."""
+
+
+def _give_ssd_head_its_loss_attribute(ssd_head: ModuleType) -> None:
+    # BaseDenseHead.predict reads self.loss_cls, which SSDHead never sets.
+    ssd_head.SSDHead.loss_cls = None
+
+
+def extend(library: str, parts: str) -> None:
+    """Make `library`'s registries import the module `parts` on their first look-up.
+
+    This is how they find their own parts, and it keeps `import swintfrm` free of torch.
+    """
+
+    def add_location(registries: ModuleType) -> None:
+        for registry in vars(registries).values():
+            if isinstance(registry, registries.Registry) and registry.scope == library:
+                registry._locations = [*registry._locations, parts]
+                registry._imported = False
+
+    register_post_import_hook(add_location, f"{library}.registry")
+
+
+sys.meta_path.append(_MissingOpsFinder())
+register_post_import_hook(_give_ssd_head_its_loss_attribute, "mmdet.models.dense_heads.ssd_head")

@@ -1,0 +1,1 @@
+"""Training on MMEngine's Runner, for both projects."""

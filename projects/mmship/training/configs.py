@@ -1,0 +1,76 @@
+"""Finding and editing configs."""
+
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from mmengine import Config
+
+from mmship.errors import UserError
+
+
+def _package_folder(package: str) -> Path:
+    spec = find_spec(package)
+    if spec is None or spec.origin is None:
+        raise UserError(f"{package} is not installed")
+    return Path(spec.origin).parent
+
+
+def installed_configs() -> dict[str, Path]:
+    """mmship's own configs, by name."""
+    return {path.stem: path for path in sorted(_package_folder("mmship.configs").glob("[!_]*/[!_]*.py"))}
+
+
+def load_config(config: str | Path, options: dict[str, Any] | None = None) -> Config:
+    """Load a path, or the name of a config installed with mmship or MMDetection."""
+    path = Path(config)
+    if not path.is_file():
+        ours = installed_configs()
+        stock = {found.stem: found for found in _package_folder("mmdet").glob(".mim/configs/*/*.py")}
+        found = (stock | ours).get(str(config).removesuffix(".py"))
+        if found is None:
+            raise UserError(f"{config}: no such file or config. Installed: {', '.join(ours)}")
+        path = found
+    try:
+        loaded = Config.fromfile(path)
+        loaded.merge_from_dict(options or {})
+    except (SyntaxError, NameError, ImportError, KeyError, TypeError) as error:
+        raise UserError(f"{path}: cannot load this config: {error}") from error
+    return loaded
+
+
+def dicts_in(node: Any) -> Iterator[dict[str, Any]]:
+    """Every dict in a config tree, parents first. They may be edited on the way."""
+    if isinstance(node, dict):
+        yield node
+        node = list(node.values())
+    if isinstance(node, list | tuple):
+        for child in node:
+            yield from dicts_in(child)
+
+
+def set_class_count(model: dict[str, Any], count: int) -> None:
+    for part in dicts_in(model):
+        if "num_classes" in part:
+            part["num_classes"] = count
+
+
+def drop_pretrained(model: dict[str, Any]) -> None:
+    """Remove every request for pre-trained weights."""
+    for part in dicts_in(model):
+        if any(init.get("type") == "Pretrained" for init in dicts_in(part.get("init_cfg"))):
+            part["init_cfg"] = None
+        if part.get("pretrained"):
+            part["pretrained"] = False if part["pretrained"] is True else None
+
+
+def unfreeze(model: dict[str, Any]) -> None:
+    """Let layers train that a config freezes because it expects them pre-trained."""
+    for part in dicts_in(model):
+        if "frozen_stages" in part:
+            part["frozen_stages"] = -1
+        if "norm_eval" in part:
+            part["norm_eval"] = False
+        if part.get("requires_grad") is False:
+            part["requires_grad"] = True

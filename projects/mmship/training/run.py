@@ -1,0 +1,139 @@
+"""Runs a config: training to a model file, or testing a checkpoint."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from mmengine import Config
+from mmengine.dist import is_main_process
+from mmengine.runner import Runner
+
+from mmship.errors import UserError
+from mmship.allocator import keep_freed_memory
+from mmship.model_file import NAME_IN_WORK_DIR, ModelFile, shipped_models
+from mmship.openmmlab.checkpoints import read_checkpoint, refuse_code_in_checkpoints
+from mmship.training import parts
+from mmship.training.configs import drop_pretrained, unfreeze
+from mmship.training.hooks import LAST_CHECKPOINT
+
+
+@dataclass(frozen=True)
+class Task:
+    """What a project adds to the shared training procedure."""
+
+    name: str
+    use_data: Callable[[Config, Path | None], None]
+    """Point the config at `--data`, or check the data that it names."""
+    describe_input: Callable[[Config], dict[str, Any]]
+    """The model file's `input` entry."""
+
+
+def default_work_dir(cfg: Config) -> Path:
+    return Path(cfg.get("work_dir") or Path("work_dirs", Path(cfg.filename).stem))
+
+
+def start_from_scratch(cfg: Config) -> None:
+    drop_pretrained(cfg.model)
+    unfreeze(cfg.model)
+    cfg.load_from = None
+
+
+def use_mixed_precision(cfg: Config) -> None:
+    cfg.optim_wrapper.type = "AmpOptimWrapper" if torch.cuda.is_available() else "Bfloat16OptimWrapper"
+
+
+def fit_into_minutes(cfg: Config, minutes: float) -> None:
+    schedule = {key: cfg.train_cfg[key] for key in ("max_epochs", "max_iters", "val_interval") if key in cfg.train_cfg}
+    cfg.train_cfg = dict(type=parts.budget.TimeBudgetLoop.__name__, minutes=minutes, **schedule)
+    cfg.merge_from_dict(
+        {
+            "default_hooks.param_scheduler": None,
+            "default_hooks.sampler_seed": None,
+            "default_hooks.checkpoint": None,  # one per epoch would spend the budget on saving
+        }
+    )
+
+
+def _start_or_resume(cfg: Config, resume: str | None) -> None:
+    work_dir = Path(cfg.work_dir)
+    if resume is None:
+        if (work_dir / NAME_IN_WORK_DIR).exists() or (work_dir / LAST_CHECKPOINT).exists():
+            raise UserError(f"{work_dir}: holds an earlier run. Add --resume, or give another --work-dir")
+        if cfg.get("load_from") in shipped_models():
+            cfg.load_from = str(shipped_models()[cfg.load_from])
+    elif resume != "auto":
+        cfg.resume, cfg.load_from = True, resume
+    elif (work_dir / LAST_CHECKPOINT).exists():
+        cfg.resume, cfg.load_from = True, str(work_dir / LAST_CHECKPOINT)
+    elif (work_dir / "last_checkpoint").exists():  # a run of MMDetection's own script
+        cfg.resume, cfg.load_from = True, (work_dir / "last_checkpoint").read_text().strip()
+    else:
+        _start_or_resume(cfg, None)
+
+
+def _build_runner(cfg: Config, *hooks: dict[str, Any]) -> Runner:
+    refuse_code_in_checkpoints()
+    keep_freed_memory()
+    cfg.custom_hooks = [*(cfg.get("custom_hooks") or []), *hooks]
+    return Runner.from_cfg(cfg)
+
+
+def train(cfg: Config, task: Task, resume: str | None = None) -> ModelFile:
+    """Train, and write the model file into the work directory.
+
+    `resume` is a checkpoint's path, or `auto` for the work directory's latest if it has one.
+    """
+    cfg.work_dir = str(default_work_dir(cfg))
+    _start_or_resume(cfg, resume)
+    model_input = task.describe_input(cfg)
+    model = copy.deepcopy(cfg.model.to_dict())
+    drop_pretrained(model)
+    runner = _build_runner(
+        cfg,
+        dict(type="WeightsMustFitHook", new_classes=not cfg.get("resume")),
+        dict(type="ProgressHook"),
+        dict(type="LastCheckpointHook"),
+    )
+    runner.train()
+    scores = _validation_scores(runner)
+    model_file = ModelFile(
+        path=Path(cfg.work_dir, NAME_IN_WORK_DIR),
+        task=task.name,
+        model=model,
+        classes=list(runner.train_dataloader.dataset.metainfo["classes"]),
+        input=model_input,
+        threshold=scores.get("threshold", 0.3),  # MMDetection's default, where no metric of ours chose one
+        training={
+            "config": Path(cfg.filename).stem,
+            "steps": runner.iter,
+            "minutes": round(runner.message_hub.get_info("train_seconds", 0.0) / 60, 1),
+            "validation": scores,
+        },
+    )
+    if is_main_process():  # from the checkpoint, which holds the averaged weights where there are any
+        model_file.write(read_checkpoint(Path(cfg.work_dir, LAST_CHECKPOINT))["state_dict"])
+    return model_file
+
+
+def _validation_scores(runner: Runner) -> dict[str, float]:
+    if runner.val_loop is None:
+        return {}
+    if runner.message_hub.get_info("validated_at") != runner.iter:  # resumed after the last step
+        runner.val_loop.run()
+    logged = runner.message_hub.log_scalars
+    return {
+        name.rpartition("/")[2]: float(history.current())
+        for name, history in logged.items()
+        if name.startswith("val/") and not name.endswith("time")
+    }
+
+
+def test(cfg: Config, checkpoint: str) -> dict[str, float]:
+    """Score a checkpoint on the config's test data."""
+    cfg.work_dir = str(default_work_dir(cfg))
+    cfg.load_from = str(shipped_models().get(checkpoint, checkpoint))
+    drop_pretrained(cfg.model)
+    return _build_runner(cfg, dict(type="WeightsMustFitHook")).test()

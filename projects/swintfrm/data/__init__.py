@@ -1,0 +1,1 @@
+"""Labelled SAR images: reading, splitting, augmenting and scoring."""

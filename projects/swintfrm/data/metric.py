@@ -1,0 +1,30 @@
+"""The registered metric."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mmdet.registry import METRICS
+from mmengine.evaluator import BaseMetric
+
+from swintfrm.data.scoring import ScoredImage, score_detections
+from swintfrm.detections import Detections
+
+
+@METRICS.register_module()
+class ShipMetric(BaseMetric):
+    """`score_detections` on a ShipDataset. Without a `threshold`, it reports the one with the best F1."""
+
+    default_prefix = "ships"
+
+    def __init__(self, threshold: float | None = None, **options: Any) -> None:
+        super().__init__(**options)
+        self.threshold = threshold
+
+    def process(self, data_batch: Any, data_samples: Sequence[dict[str, Any]]) -> None:
+        for sample in data_samples:
+            found = (sample["pred_instances"][key].cpu().numpy() for key in ("bboxes", "scores", "labels"))
+            truth = sample["labelled_image"]
+            self.results.append(ScoredImage(truth.boxes, truth.labels, Detections(*found), truth.subset))
+
+    def compute_metrics(self, results: list[ScoredImage]) -> dict[str, float]:
+        return score_detections(results, self.threshold)

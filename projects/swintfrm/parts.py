@@ -1,0 +1,29 @@
+"""Every module that registers a part. MMDetection's registries import this on first use."""
+
+from mmship.training import parts as training
+from swintfrm.data import dataset, metric, transforms
+from swintfrm.models import (
+    anchor_free_head,
+    anchor_head,
+    anchors,
+    assigners,
+    backbone,
+    detector,
+    iefr_fpn,
+    pan,
+)
+
+__all__ = [
+    "anchor_free_head",
+    "anchor_head",
+    "anchors",
+    "assigners",
+    "backbone",
+    "dataset",
+    "detector",
+    "iefr_fpn",
+    "metric",
+    "pan",
+    "training",
+    "transforms",
+]
