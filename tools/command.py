@@ -5,6 +5,7 @@ import math
 import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ from mmship.errors import UserError
 if TYPE_CHECKING:
     from mmengine import Config
 
-    from mmship.training.run import Task
+    from mmship.training.task import Task
 
 Arguments = Sequence[str] | None
 
@@ -37,6 +38,30 @@ def command(run: Callable[[Arguments], None]) -> Callable[..., int]:
     return main
 
 
+class Skipped:
+    """Lets a command finish its good inputs, and still fail for the bad ones."""
+
+    def __init__(self, inputs: int) -> None:
+        self.inputs, self.count = inputs, 0
+
+    def add(self, error: UserError) -> None:
+        self.count += 1
+        if self.count == self.inputs:  # nothing is left to write, so an earlier output stays as it is
+            raise error
+        print(f"mmship: skipped {error}", file=sys.stderr)
+
+    def raise_if_any(self) -> None:
+        if self.count:
+            raise UserError(
+                f"{self.count} of {self.inputs} inputs were skipped; the others' results are written"
+            )
+
+
+def refuse_to_overwrite(inputs: Sequence[str], out: Path | None) -> None:
+    if out and out.resolve() in [Path(given).resolve() for given in inputs]:
+        raise UserError(f"{out}: is an input, and --out would overwrite it")
+
+
 def positive(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise argparse.ArgumentTypeError(f"must be above 0, not {text}")
@@ -55,6 +80,13 @@ def add_config_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cfg-options", nargs="+", default=[], metavar="K=V", help="override config entries")
     parser.add_argument("--launcher", choices=["none", "pytorch", "slurm", "mpi"], default="none")
     parser.add_argument("--local-rank", "--local_rank", type=int, help=argparse.SUPPRESS)
+
+
+def add_runtime_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
+    parser.add_argument(
+        "--runtime", choices=["torch", "onnx", "openvino"], help="default: the fastest at hand"
+    )
 
 
 def configure(name: str, args: argparse.Namespace) -> tuple["Config", "Task"]:
@@ -76,7 +108,12 @@ def configure(name: str, args: argparse.Namespace) -> tuple["Config", "Task"]:
         cfg.merge_from_dict({"env_cfg.dist_cfg.backend": "gloo"})
     if args.work_dir:
         cfg.work_dir = str(args.work_dir)
-    from swintfrm.task import DETECTION as task
-
+    task = task_of(cfg)
     task.use_data(cfg, args.data)
     return cfg, task
+
+
+def task_of(cfg: "Config") -> "Task":
+    if cfg.get("default_scope") == "mmpretrain":
+        return import_module("empvit.task").CLASSIFICATION
+    return import_module("swintfrm.task").DETECTION

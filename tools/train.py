@@ -13,7 +13,11 @@ def main(argv: Arguments) -> None:
     add_config_options(parser)
     parser.add_argument("--minutes", type=positive, help="fit the whole schedule into this time")
     parser.add_argument(
-        "--resume", nargs="?", const="auto", metavar="CHECKPOINT", help="continue from the latest checkpoint, or this one"
+        "--resume",
+        nargs="?",
+        const="auto",
+        metavar="CHECKPOINT",
+        help="continue from the latest checkpoint, or this one",
     )
     parser.add_argument("--amp", action="store_true", help="train in mixed precision")
     parser.add_argument("--from-scratch", action="store_true", help="load no pre-trained weights")
@@ -32,7 +36,7 @@ def main(argv: Arguments) -> None:
     if args.auto_scale_lr:
         base = cfg.get("auto_scale_lr", {}).get("base_batch_size", cfg.train_dataloader.batch_size)
         cfg.auto_scale_lr = dict(enable=True, base_batch_size=base)
-    print(f"Wrote {run.train(cfg, task, args.resume).path}")
+    print(f"Wrote {run.train(cfg, task, args.resume)}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 default_hooks = dict(
     # Progress is logged by the clock and last.pth is kept whole; see mmship.training.hooks.
-    logger=dict(type="LoggerHook", interval=1000, ignore_last=True),
+    logger=dict(type="LoggerHook", interval=1000, interval_exp_name=10**9),
     checkpoint=None,
 )
 env_cfg = dict(cudnn_benchmark=False, dist_cfg=dict(backend="nccl"))

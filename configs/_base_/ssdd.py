@@ -37,7 +37,9 @@ train_dataloader = dict(
 val_dataloader = dict(
     batch_size=1,
     sampler=dict(type="DefaultSampler", shuffle=False),
-    dataset=dict(type="ShipDataset", data_root="data/SSDD", split="val", test_mode=True, pipeline=test_pipeline),
+    dataset=dict(
+        type="ShipDataset", data_root="data/SSDD", split="val", test_mode=True, pipeline=test_pipeline
+    ),
 )
 test_dataloader = dict(val_dataloader, dataset=dict(val_dataloader["dataset"], split="test"))
 val_evaluator = dict(type="ShipMetric")

@@ -38,7 +38,7 @@ val_dataloader = dict(dataset=dict(pipeline=test_pipeline))
 test_dataloader = dict(dataset=dict(pipeline=test_pipeline))
 
 train_cfg = dict(type="EpochBasedTrainLoop", max_epochs=400, val_interval=40)
-optim_wrapper = dict(type="Bfloat16OptimWrapper", optimizer=dict(type="MuonAdam", lr=0.004, weight_decay=0.05))
+optim_wrapper = dict(type="Bfloat16OptimWrapper", optimizer=dict(type="MuonAdam", lr=0.002, weight_decay=0.1))
 param_scheduler = [
     dict(type="LinearLR", start_factor=0.05, end=4, convert_to_iter_based=True),
     dict(type="LinearLR", start_factor=1, end_factor=0.005, begin=4),

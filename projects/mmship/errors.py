@@ -1,5 +1,18 @@
 """The error that commands report in one line, with exit status 2."""
 
+from importlib import import_module
+from types import ModuleType
+
 
 class UserError(ValueError):
     """A mistake that the user can put right. The message names the file and the cause."""
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import a module that one of mmship's extras installs."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError as error:
+        raise UserError(
+            f'{module} is not installed. In the mmship folder, run: pip install ".[{extra}]"'
+        ) from error

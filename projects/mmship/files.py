@@ -4,6 +4,9 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any
+
+from mmship.errors import UserError
 
 
 @contextmanager
@@ -16,3 +19,17 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def growing(path: Path, mode: str, **options: Any) -> Iterator[IO[Any]]:
+    """A new file for a live stream. It never replaces another, whose content could not be had again."""
+    if path.exists():
+        raise UserError(f"{path}: already exists; give the stream's output a new name")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open(mode, **options) as file:
+            yield file
+    finally:
+        if path.exists() and not path.stat().st_size:
+            path.unlink()

@@ -15,6 +15,8 @@ from mmship.files import replacing
 FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
 NAME_IN_WORK_DIR = f"model{SUFFIX}"
+EXPORT_DESCRIPTION = "mmship.json"
+EXPORT_GRAPHS = ("end2end.xml", "end2end.onnx")  # MMDeploy's names
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class ModelFile:
     """A model file's description. The weights stay on disk until a runtime needs them."""
 
     path: Path
+    """The safetensors file, or the graph in an export directory."""
     task: str
     """`detection` or `classification`."""
     model: dict[str, Any]
@@ -34,14 +37,20 @@ class ModelFile:
     training: dict[str, Any]
     """Config name, steps, minutes and validation scores."""
 
+    @property
+    def is_export(self) -> bool:
+        return self.path.name in EXPORT_GRAPHS
+
+    def description(self) -> str:
+        """Everything but the weights, as JSON."""
+        return json.dumps({"format": FORMAT_VERSION} | {k: v for k, v in vars(self).items() if k != "path"})
+
     def write(self, weights: Mapping[str, Any]) -> None:
         from safetensors.torch import save_file
 
-        description = {key: value for key, value in vars(self).items() if key != "path"}
-        metadata = {"mmship": json.dumps({"format": FORMAT_VERSION, **description})}
         with replacing(self.path) as scratch:
             tensors = {name: tensor.contiguous().clone() for name, tensor in weights.items()}
-            save_file(tensors, scratch, metadata)
+            save_file(tensors, scratch, {"mmship": self.description()})
             scratch.chmod(0o644)  # safetensors makes it private, but models are for sharing
 
 
@@ -53,18 +62,21 @@ def shipped_models() -> dict[str, Path]:
 
 
 def open_model(model: str | Path, task: str | None = None) -> ModelFile:
-    """Open a shipped model's name, a model file or a work directory, and check its task."""
+    """Open a shipped model's name, a model file, or a work or export directory, and check its task."""
     path = shipped_models().get(str(model), Path(model))
     if path.is_dir():
-        path /= NAME_IN_WORK_DIR
+        path /= next((name for name in EXPORT_GRAPHS if (path / name).is_file()), NAME_IN_WORK_DIR)
     if not path.is_file():
         raise UserError(
-            f"{path}: no such model. Give a model file, a finished work directory "
+            f"{path}: no such model. Give a model file, a finished work directory, an export directory "
             f"or one of: {', '.join(sorted(shipped_models()))}"
         )
     try:
-        with safe_open(path, "numpy") as file:
-            description = json.loads(file.metadata()["mmship"])
+        if path.name in EXPORT_GRAPHS:
+            description = json.loads(path.with_name(EXPORT_DESCRIPTION).read_bytes())
+        else:
+            with safe_open(path, "numpy") as file:
+                description = json.loads(file.metadata()["mmship"])
         if description.pop("format") > FORMAT_VERSION:
             raise UserError(f"{path}: written by a newer mmship; upgrade to open it")
         opened = ModelFile(path, **description)

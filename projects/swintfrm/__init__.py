@@ -3,3 +3,11 @@
 from mmship.openmmlab.registration import extend
 
 extend("mmdet", "swintfrm.parts")
+
+
+def __getattr__(name: str) -> type:
+    if name == "ShipInferencer":
+        from swintfrm.inferencer import ShipInferencer
+
+        return ShipInferencer
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

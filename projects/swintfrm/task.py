@@ -7,7 +7,7 @@ from typing import Any
 from mmengine import Config
 
 from mmship.training.configs import dicts_in, set_class_count
-from mmship.training.run import Task
+from mmship.training.task import Task
 from swintfrm.data.layouts import find_layout
 from swintfrm.network_input import InputScaling
 
@@ -43,4 +43,4 @@ def describe_input(cfg: Config) -> dict[str, Any]:
     return asdict(InputScaling.from_config(pipeline, cfg.model.get("data_preprocessor") or {}))
 
 
-DETECTION = Task("detection", use_data, describe_input)
+DETECTION = Task("detection", use_data, describe_input, default_threshold=0.3)  # as in MMDetection

@@ -56,7 +56,7 @@ class ProgressHook(Hook):
             self._logged, self._losses = now, []
 
     def after_val_epoch(self, runner: Runner, metrics: Any = None) -> None:
-        runner.message_hub.update_info("validated_at", runner.iter, resumed=False)
+        runner.message_hub.update_info("last_validated_step", runner.iter, resumed=False)
 
 
 @HOOKS.register_module()
@@ -105,7 +105,9 @@ class WeightsMustFitHook(Hook):
         model = runner.model.module if is_model_wrapper(runner.model) else runner.model
         wanted = {name: tensor.shape for name, tensor in model.state_dict().items()}
         weights = checkpoint.get("state_dict", checkpoint)
-        given = {name.removeprefix("module."): getattr(value, "shape", None) for name, value in weights.items()}
+        given = {
+            name.removeprefix("module."): getattr(value, "shape", None) for name, value in weights.items()
+        }
         misfits = [
             name
             for name in sorted(wanted.keys() | given.keys())

@@ -1,8 +1,5 @@
 """Runs a config: training to a model file, or testing a checkpoint."""
 
-import copy
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,24 +8,15 @@ from mmengine import Config
 from mmengine.dist import is_main_process
 from mmengine.runner import Runner
 
-from mmship.errors import UserError
 from mmship.allocator import keep_freed_memory
-from mmship.model_file import NAME_IN_WORK_DIR, ModelFile, shipped_models
-from mmship.openmmlab.checkpoints import read_checkpoint, refuse_code_in_checkpoints
+from mmship.errors import UserError
+from mmship.model_file import NAME_IN_WORK_DIR, shipped_models
+from mmship.openmmlab.checkpoints import refuse_code_in_checkpoints
 from mmship.training import parts
 from mmship.training.configs import drop_pretrained, unfreeze
 from mmship.training.hooks import LAST_CHECKPOINT
-
-
-@dataclass(frozen=True)
-class Task:
-    """What a project adds to the shared training procedure."""
-
-    name: str
-    use_data: Callable[[Config, Path | None], None]
-    """Point the config at `--data`, or check the data that it names."""
-    describe_input: Callable[[Config], dict[str, Any]]
-    """The model file's `input` entry."""
+from mmship.training.packaging import package_checkpoint
+from mmship.training.task import Task
 
 
 def default_work_dir(cfg: Config) -> Path:
@@ -46,7 +34,9 @@ def use_mixed_precision(cfg: Config) -> None:
 
 
 def fit_into_minutes(cfg: Config, minutes: float) -> None:
-    schedule = {key: cfg.train_cfg[key] for key in ("max_epochs", "max_iters", "val_interval") if key in cfg.train_cfg}
+    schedule = {
+        key: cfg.train_cfg[key] for key in ("max_epochs", "max_iters", "val_interval") if key in cfg.train_cfg
+    }
     cfg.train_cfg = dict(type=parts.budget.TimeBudgetLoop.__name__, minutes=minutes, **schedule)
     cfg.merge_from_dict(
         {
@@ -78,19 +68,17 @@ def _build_runner(cfg: Config, *hooks: dict[str, Any]) -> Runner:
     refuse_code_in_checkpoints()
     keep_freed_memory()
     cfg.custom_hooks = [*(cfg.get("custom_hooks") or []), *hooks]
-    return Runner.from_cfg(cfg)
+    return Runner.from_cfg(cfg.deepcopy())  # some models edit their config
 
 
-def train(cfg: Config, task: Task, resume: str | None = None) -> ModelFile:
+def train(cfg: Config, task: Task, resume: str | None = None) -> Path:
     """Train, and write the model file into the work directory.
 
     `resume` is a checkpoint's path, or `auto` for the work directory's latest if it has one.
     """
     cfg.work_dir = str(default_work_dir(cfg))
     _start_or_resume(cfg, resume)
-    model_input = task.describe_input(cfg)
-    model = copy.deepcopy(cfg.model.to_dict())
-    drop_pretrained(model)
+    task.describe_input(cfg)  # a pipeline that no model file can hold should fail before training
     runner = _build_runner(
         cfg,
         dict(type="WeightsMustFitHook", new_classes=not cfg.get("resume")),
@@ -99,29 +87,15 @@ def train(cfg: Config, task: Task, resume: str | None = None) -> ModelFile:
     )
     runner.train()
     scores = _validation_scores(runner)
-    model_file = ModelFile(
-        path=Path(cfg.work_dir, NAME_IN_WORK_DIR),
-        task=task.name,
-        model=model,
-        classes=list(runner.train_dataloader.dataset.metainfo["classes"]),
-        input=model_input,
-        threshold=scores.get("threshold", 0.3),  # MMDetection's default, where no metric of ours chose one
-        training={
-            "config": Path(cfg.filename).stem,
-            "steps": runner.iter,
-            "minutes": round(runner.message_hub.get_info("train_seconds", 0.0) / 60, 1),
-            "validation": scores,
-        },
-    )
-    if is_main_process():  # from the checkpoint, which holds the averaged weights where there are any
-        model_file.write(read_checkpoint(Path(cfg.work_dir, LAST_CHECKPOINT))["state_dict"])
-    return model_file
+    if is_main_process():
+        package_checkpoint(cfg, task, Path(cfg.work_dir, LAST_CHECKPOINT), Path(cfg.work_dir), scores)
+    return Path(cfg.work_dir, NAME_IN_WORK_DIR)
 
 
 def _validation_scores(runner: Runner) -> dict[str, float]:
     if runner.val_loop is None:
         return {}
-    if runner.message_hub.get_info("validated_at") != runner.iter:  # resumed after the last step
+    if runner.message_hub.get_info("last_validated_step") != runner.iter:  # resumed after the last step
         runner.val_loop.run()
     logged = runner.message_hub.log_scalars
     return {
@@ -134,6 +108,6 @@ def _validation_scores(runner: Runner) -> dict[str, float]:
 def test(cfg: Config, checkpoint: str) -> dict[str, float]:
     """Score a checkpoint on the config's test data."""
     cfg.work_dir = str(default_work_dir(cfg))
-    cfg.load_from = str(shipped_models().get(checkpoint, checkpoint))
+    cfg.load_from, cfg.resume = checkpoint, False
     drop_pretrained(cfg.model)
     return _build_runner(cfg, dict(type="WeightsMustFitHook")).test()

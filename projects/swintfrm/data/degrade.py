@@ -52,6 +52,6 @@ def degrade(image: np.ndarray, boxes: np.ndarray, rng: np.random.Generator) -> n
     if rng.random() < 0.3:
         clutter = speckle(image.shape, int(rng.choice([1, 4])), grain, rng) * np.float32(rng.uniform(5, 65))
         amplitude = cv2.magnitude(amplitude, clutter)
-    gain, gamma = np.exp(rng.uniform(-0.4, 0.6)), np.exp(rng.uniform(-0.6, 0.7))
+    gain, gamma = np.exp(rng.uniform(-0.4, 0.6)), np.exp(rng.uniform(-0.6, 0.95))
     curve = 255 * (np.arange(256) / 255 * gain).clip(0, 1) ** gamma
     return cv2.LUT(cv2.convertScaleAbs(amplitude), curve.round().astype(np.uint8))

@@ -23,7 +23,9 @@ class Label(NamedTuple):
 
 def _content(path: Path) -> bytes:
     if path.stat().st_size > MAX_LABEL_FILE_BYTES:
-        raise UserError(f"{path}: larger than the limit of {MAX_LABEL_FILE_BYTES // 10**6} MB for a label file")
+        raise UserError(
+            f"{path}: larger than the limit of {MAX_LABEL_FILE_BYTES // 10**6} MB for a label file"
+        )
     return path.read_bytes()
 
 
@@ -51,7 +53,9 @@ def read_voc(path: Path, origin: int) -> list[Label]:
     """`origin` is the number of the first pixel. Objects marked difficult count like any other."""
     labels = []
     for found in _objects(path):
-        corners = _numbers((found.findtext(f"bndbox/{tag}") for tag in ("xmin", "ymin", "xmax", "ymax")), str(path))
+        corners = _numbers(
+            (found.findtext(f"bndbox/{tag}") for tag in ("xmin", "ymin", "xmax", "ymax")), str(path)
+        )
         labels.append(Label(found.findtext("name", "").strip().lower(), tuple(at - origin for at in corners)))
     return labels
 
@@ -59,7 +63,9 @@ def read_voc(path: Path, origin: int) -> list[Label]:
 def read_rotated_corners(path: Path) -> np.ndarray:
     """(ships, 4, 2) corners from one of SSDD's rotated-box files."""
     tags = [f"rotated_bndbox/{axis}{corner}" for corner in "1234" for axis in "xy"]
-    return np.reshape([_numbers(map(found.findtext, tags), str(path)) for found in _objects(path)], (-1, 4, 2))
+    return np.reshape(
+        [_numbers(map(found.findtext, tags), str(path)) for found in _objects(path)], (-1, 4, 2)
+    )
 
 
 def read_yolo(path: Path, width: int, height: int) -> list[Label]:
@@ -69,7 +75,9 @@ def read_yolo(path: Path, width: int, height: int) -> list[Label]:
         if fields := line.replace(",", " ").split():
             values = _numbers(fields, f"{path}, line {number}")
             if len(values) != 5 or max(values[1:]) > 1.5:
-                raise UserError(f"{path}, line {number}: expected 'class x y width height', as fractions of the image")
+                raise UserError(
+                    f"{path}, line {number}: expected 'class x y width height', as fractions of the image"
+                )
             index, x, y, w, h = values
             box = ((x - w / 2) * width, (y - h / 2) * height, (x + w / 2) * width, (y + h / 2) * height)
             labels.append(Label(f"{index:g}", box))

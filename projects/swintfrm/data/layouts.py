@@ -39,7 +39,9 @@ def _files(folder: Path, suffixes: tuple[str, ...]) -> dict[str, Path]:
     found: dict[str, Path] = {}
     for path in sorted(folder.glob("[!.]*")):
         if path.suffix.lower() in suffixes and found.setdefault(path.stem, path) != path:
-            raise UserError(f"{path}: has the same name as {found[path.stem].name}, so its labels are ambiguous")
+            raise UserError(
+                f"{path}: has the same name as {found[path.stem].name}, so its labels are ambiguous"
+            )
     return found
 
 
@@ -71,10 +73,17 @@ def find_layout(root: Path) -> Layout:
     for _ in range(_SEARCH_DEPTH + 1):
         layouts = [layout for folder in folders if (layout := _layout_in(folder))]
         if len(layouts) > 1:
-            raise UserError(f"{root}: holds several data sets; give one of {', '.join(str(x.folder) for x in layouts)}")
+            raise UserError(
+                f"{root}: holds several data sets; give one of {', '.join(str(x.folder) for x in layouts)}"
+            )
         if layouts:
             return layouts[0]
         below = [_subfolders(folder) for folder in folders]
         # SSDD repeats its images beside rotated boxes and polygons.
-        folders = [path for inside in below for name, path in inside.items() if "bbox_ssdd" not in inside or name == "bbox_ssdd"]
+        folders = [
+            path
+            for inside in below
+            for name, path in inside.items()
+            if "bbox_ssdd" not in inside or name == "bbox_ssdd"
+        ]
     raise UserError(f"{root}: no labelled images found. Looked for {_LOOKED_FOR}")

@@ -24,7 +24,9 @@ def _pixels(image: LabelledImage) -> np.ndarray:
 
 def find_structures(pixels: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     """(places, 2) x and y of bright things that are not ships: land, quays, rocks, sidelobes."""
-    coarse = cv2.resize(pixels, [max(side // 8, 1) for side in pixels.shape[::-1]], interpolation=cv2.INTER_AREA)
+    coarse = cv2.resize(
+        pixels, [max(side // 8, 1) for side in pixels.shape[::-1]], interpolation=cv2.INTER_AREA
+    )
     bright = coarse > 1.5 * np.percentile(coarse, 20) + 35
     for left, top, right, bottom in (boxes / 8).astype(int):
         bright[max(top - 1, 0) : bottom + 2, max(left - 1, 0) : right + 2] = False
@@ -32,7 +34,7 @@ def find_structures(pixels: np.ndarray, boxes: np.ndarray) -> np.ndarray:
 
 
 def warp(pixels: np.ndarray, matrix: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Apply a (2, 3) map given for box coordinates, in which a pixel's centre is at 0.5 and not OpenCV's 0."""
+    """Apply a (2, 3) map given for box coordinates, where a pixel's centre is at 0.5, not OpenCV's 0."""
     for_centres = matrix.copy()
     for_centres[:, 2] += matrix[:, :2].sum(1) / 2 - 0.5
     return cv2.warpAffine(pixels, for_centres, (width, height), flags=cv2.INTER_LINEAR)
@@ -58,7 +60,9 @@ class MosaicRecipe:
 class MosaicMaker:
     """Builds each training image from up to four tiles, each cut from a random image."""
 
-    def __init__(self, images: Sequence[LabelledImage], recipe: MosaicRecipe, rng: np.random.Generator) -> None:
+    def __init__(
+        self, images: Sequence[LabelledImage], recipe: MosaicRecipe, rng: np.random.Generator
+    ) -> None:
         self.images, self.recipe, self.rng = images, recipe, rng
         self._structures: dict[Path, np.ndarray] = {}
 
@@ -99,7 +103,9 @@ class MosaicMaker:
         x, y = (int(cut) for cut in rng.integers(size * 3 // 8, size * 5 // 8 + 1, 2))
         return [(0, 0, x, y), (x, 0, size - x, y), (0, y, x, size - y), (x, y, size - x, size - y)]
 
-    def _tile(self, image: LabelledImage, width: int, height: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _tile(
+        self, image: LabelledImage, width: int, height: int
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         outlines = ship_outlines(image.boxes, image.rotated)
         matrix = self._placement(image, outlines, np.array([width, height]))
         tile = warp(_pixels(image), matrix, width, height)
@@ -114,7 +120,9 @@ class MosaicMaker:
         linear = np.diag(rng.choice([-1.0, 1.0], 2))[rng.permutation(2)]
         if rng.random() >= recipe.native:
             low, high = np.log(recipe.scales)
-            linear = linear * np.exp(rng.triangular(low, np.clip(0, low, high), high) + rng.uniform(-0.12, 0.12, 2))
+            linear = linear * np.exp(
+                rng.triangular(low, np.clip(0, low, high), high) + rng.uniform(-0.12, 0.12, 2)
+            )
             if image.rotated is not None and rng.random() < recipe.rotate:
                 linear = cv2.getRotationMatrix2D((0, 0), rng.uniform(-45, 45), 1)[:, :2] @ linear
 
@@ -129,7 +137,9 @@ class MosaicMaker:
         # Anywhere that shows the subject whole, and as little as possible from beyond the image's edge.
         subject = subject @ linear.T
         corner = subject.min(0) - rng.random(2) * (window - np.ptp(subject, axis=0))
-        frame = np.array([[0, 0], [image.width, 0], [0, image.height], [image.width, image.height]]) @ linear.T
+        frame = (
+            np.array([[0, 0], [image.width, 0], [0, image.height], [image.width, image.height]]) @ linear.T
+        )
         limits = np.sort([frame.min(0), frame.max(0) - window], axis=0)
         if rng.random() < 0.9:  # the rest teach the black edge of padding and of a swath
             corner = corner.clip(*limits)

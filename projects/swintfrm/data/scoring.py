@@ -25,9 +25,13 @@ class ScoredImage:
 def _coco(per_image: list[tuple[np.ndarray, np.ndarray, np.ndarray]], classes: list[int]) -> COCO:
     annotations: list[dict[str, Any]] = []
     for image, (boxes, scores, labels) in enumerate(per_image):
-        for (x1, y1, x2, y2), score, label in zip(boxes.tolist(), scores.tolist(), labels.tolist(), strict=True):
+        for (x1, y1, x2, y2), score, label in zip(
+            boxes.tolist(), scores.tolist(), labels.tolist(), strict=True
+        ):
             shape = dict(bbox=[x1, y1, x2 - x1, y2 - y1], area=(x2 - x1) * (y2 - y1), iscrowd=0)
-            annotations.append(dict(shape, id=len(annotations) + 1, image_id=image, category_id=label, score=score))
+            annotations.append(
+                dict(shape, id=len(annotations) + 1, image_id=image, category_id=label, score=score)
+            )
     coco = COCO()
     coco.dataset = {
         "images": [{"id": image} for image in range(len(per_image))],

@@ -63,7 +63,9 @@ class Splits:
             division = {"test": lists.get("test", []), "val": val_stems, "train": train}
         for split, stems in division.items():
             if missing := [stem for stem in stems if stem not in self.layout.images]:
-                raise UserError(f"{self.layout.folder}: the {split} list names {missing[0]}, which has no image")
+                raise UserError(
+                    f"{self.layout.folder}: the {split} list names {missing[0]}, which has no image"
+                )
         return {split: sorted(stems) for split, stems in division.items()}
 
     def _shuffled(self, stems: list[str]) -> list[str]:
@@ -76,9 +78,13 @@ class Splits:
         kept: dict[str, list[str]] = {}
         for split in ("test", "val", "train"):
             stems = self._division[split]
-            digests = [hashlib.sha1(read_image(self.layout.images[stem]).tobytes()).digest() for stem in stems]
+            digests = [
+                hashlib.sha1(read_image(self.layout.images[stem]).tobytes()).digest() for stem in stems
+            ]
             kept[split] = [
-                stem for stem, digest in zip(stems, digests, strict=True) if first_split.setdefault(digest, split) == split
+                stem
+                for stem, digest in zip(stems, digests, strict=True)
+                if first_split.setdefault(digest, split) == split
             ]
         return kept
 
@@ -92,7 +98,9 @@ class Splits:
         else:
             found, names = read_yolo(label_path, width, height), [str(i) for i in range(len(self.classes))]
         if unknown := {label.name for label in found} - set(names):
-            raise UserError(f"{label_path}: has the classes {sorted(unknown)}, but only {names} are configured")
+            raise UserError(
+                f"{label_path}: has the classes {sorted(unknown)}, but only {names} are configured"
+            )
         boxes = np.reshape([label.box for label in found], (-1, 4)).clip(0, [width, height, width, height])
         if (boxes[:, 2:] <= boxes[:, :2]).any():
             raise UserError(f"{label_path}: a box is empty, or lies outside the {width} x {height} image")

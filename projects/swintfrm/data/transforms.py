@@ -7,6 +7,7 @@ import numpy as np
 from mmcv.transforms import BaseTransform
 from mmdet.registry import TRANSFORMS
 
+from mmship.training.randomness import worker_rng
 from swintfrm.data.mosaic import MosaicMaker, MosaicRecipe
 from swintfrm.images import read_image
 
@@ -33,7 +34,7 @@ class ShipMosaic(BaseTransform):
         self._maker: MosaicMaker | None = None
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
-        rng = np.random.default_rng(np.random.randint(2**31))  # MMEngine seeds the global state per worker
+        rng = worker_rng()
         self._maker = self._maker or MosaicMaker(results["labelled_images"](), self.recipe, rng)
         self._maker.rng = rng
         image, boxes, labels = self._maker()

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, one_hot
 
 from swintfrm.models.dense_head import DenseHead, Truth, cell_grid
-from swintfrm.models.gated_conv import GatedResidual
+from swintfrm.models.gated_conv import GatedPredictor
 
 _ANCHORS_BY_STRIDE = {
     4: [(5, 6), (8, 15), (16, 11)],  # half of stride 8's
@@ -48,7 +48,9 @@ class YOLOv5AnchorHead(DenseHead):
         init_cfg: Any = None,
     ) -> None:
         super().__init__(num_classes, strides, test_cfg, init_cfg)
-        self.register_buffer("anchors", torch.tensor([_ANCHORS_BY_STRIDE[stride] for stride in strides]).float())
+        self.register_buffer(
+            "anchors", torch.tensor([_ANCHORS_BY_STRIDE[stride] for stride in strides]).float()
+        )
         self.assigner = TASK_UTILS.build(train_cfg["assigner"]) if train_cfg else None
         self.loss_bbox = MODELS.build(loss_bbox or dict(type="CIoULoss"))
         self.levels = nn.ModuleList()
@@ -57,7 +59,7 @@ class YOLOv5AnchorHead(DenseHead):
             bias = torch.zeros(3, 5 + num_classes)
             bias[:, 4] = math.log(8 / (640 / stride) ** 2)  # a prior of eight objects in a 640 px image
             predictor.bias = nn.Parameter(bias.flatten())
-            self.levels.append(nn.Sequential(GatedResidual(width) if g3conv else nn.Identity(), predictor))
+            self.levels.append(GatedPredictor(predictor) if g3conv else predictor)
 
     def forward(self, maps: Sequence[Tensor]) -> tuple[list[Tensor]]:
         return ([level(x) for level, x in zip(self.levels, maps, strict=True)],)
@@ -70,7 +72,9 @@ class YOLOv5AnchorHead(DenseHead):
         boxes, scores = [], []
         for index, (level, stride) in enumerate(zip(levels, self.strides, strict=True)):
             logits = self._per_anchor(level)
-            boxes.append(_decode_boxes(logits[..., :4], cell_grid(level)[:, None], self.anchors[index], stride))
+            boxes.append(
+                _decode_boxes(logits[..., :4], cell_grid(level)[:, None], self.anchors[index], stride)
+            )
             objectness = logits[..., 4:5].sigmoid()
             scores.append(objectness * logits[..., 5:].sigmoid() if self.num_classes > 1 else objectness)
         return torch.cat(boxes, 1).flatten(1, 2), torch.cat(scores, 1).flatten(1, 2)
@@ -95,7 +99,9 @@ class YOLOv5AnchorHead(DenseHead):
                 if self.num_classes > 1:
                     classes = one_hot(truth.labels[ship], self.num_classes).float()
                     class_loss = class_loss + binary_cross_entropy_with_logits(matched[:, 5:], classes)
-            objectness_loss = objectness_loss + weight * binary_cross_entropy_with_logits(logits[:, 4], objectness)
+            objectness_loss = objectness_loss + weight * binary_cross_entropy_with_logits(
+                logits[:, 4], objectness
+            )
         scale = batch * get_world_size() * 3 / len(levels)
         area = rows * columns * stride**2 / 640**2
         return {

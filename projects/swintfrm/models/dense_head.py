@@ -10,7 +10,8 @@ from mmdet.structures.bbox import get_box_tensor
 from mmengine.model import BaseModule
 from mmengine.structures import InstanceData
 from torch import Tensor
-from torchvision.ops import batched_nms
+
+from swintfrm.detections import select_detections
 
 
 class Truth(NamedTuple):
@@ -72,14 +73,10 @@ class DenseHead(BaseModule, ABC):
         return [self._select(*image, rescale) for image in zip(boxes, scores, batch_img_metas, strict=True)]
 
     def _select(self, boxes: Tensor, scores: Tensor, meta: dict[str, Any], rescale: bool) -> InstanceData:
-        cfg = self.test_cfg
-        candidates, labels = (scores > cfg.score_thr).nonzero(as_tuple=True)
-        scores, best = scores[candidates, labels].topk(min(cfg.nms_pre, len(candidates)))
-        boxes, labels = boxes[candidates[best]], labels[best]
-        kept = batched_nms(boxes, scores, labels, cfg.nms.iou_threshold)[: cfg.max_per_img]
-        boxes = boxes[kept]
+        found = select_detections(boxes.detach().cpu().numpy(), scores.detach().cpu().numpy(), self.test_cfg)
+        boxes, scores, labels = (torch.from_numpy(values).to(boxes.device) for values in found)
         if rescale:
             boxes = boxes / boxes.new_tensor(meta.get("scale_factor", (1, 1))).repeat(2)
         height, width = meta["ori_shape" if rescale else "img_shape"][:2]
         boxes = boxes.clamp(min=0).minimum(boxes.new_tensor([width, height, width, height]))
-        return InstanceData(bboxes=boxes, scores=scores[kept], labels=labels[kept])
+        return InstanceData(bboxes=boxes, scores=scores, labels=labels)[(boxes[:, 2:] > boxes[:, :2]).all(1)]

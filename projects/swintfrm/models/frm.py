@@ -47,7 +47,11 @@ class FRM(nn.Module):
     def aligned(self, maps: Sequence[Tensor]) -> list[Tensor]:
         """Every level at this level's width; finer ones also at its size."""
         return [
-            align(functional.max_pool2d(x, 1 << (self.level - index), ceil_mode=True) if index < self.level else x)
+            align(
+                functional.max_pool2d(x, 1 << (self.level - index), ceil_mode=True)
+                if index < self.level
+                else x
+            )
             for index, (align, x) in enumerate(zip(self.align, maps, strict=True))
         ]
 
@@ -64,5 +68,7 @@ class FRM(nn.Module):
         refined = self.attend(self._sum_over_levels(self.blend, aligned))
         shares = self._sum_over_levels(self.vote, aligned).softmax(1)
         for index, x in enumerate(aligned):
-            refined = refined + shares[:, index : index + 1] * (upsample_like(x, refined) if index > self.level else x)
+            refined = refined + shares[:, index : index + 1] * (
+                upsample_like(x, refined) if index > self.level else x
+            )
         return refined

@@ -28,12 +28,31 @@ class GatedConv(nn.Module):
         return self.project(gate)
 
 
-class GatedResidual(nn.Module):
-    """g3Conv as HorNet uses it, on normalised input and beside a shortcut: alone it starts near zero."""
+def _chained(first: nn.Conv2d, second: nn.Conv2d) -> nn.Conv2d:
+    """The one 1 x 1 convolution that does what two in a row do."""
+    both = nn.Conv2d(first.in_channels, second.out_channels, 1)
+    both.weight.data = (second.weight.flatten(1) @ first.weight.flatten(1))[..., None, None].detach()
+    both.bias = nn.Parameter(second(first.get_parameter("bias")[:, None, None]).flatten().detach())
+    return both
 
-    def __init__(self, channels: int) -> None:
+
+class GatedPredictor(nn.Module):
+    """g3Conv as HorNet uses it, on normalised input and beside a shortcut, then the 1 x 1 `predictor`."""
+
+    def __init__(self, predictor: nn.Conv2d) -> None:
         super().__init__()
-        self.gated = nn.Sequential(nn.BatchNorm2d(channels), GatedConv(channels))
+        self.norm = nn.BatchNorm2d(predictor.in_channels)
+        self.gated = GatedConv(predictor.in_channels)
+        self.predictor = predictor
+        self.folded = False
+
+    def fold(self) -> None:
+        """Merge g3Conv's last convolution with the predictor, which has far fewer outputs."""
+        if not self.folded:
+            self.gated.project = _chained(self.gated.project, self.predictor)
+            self.predictor.bias = None  # the merged convolution adds it
+            self.folded = True
 
     def forward(self, x: Tensor) -> Tensor:
-        return x + self.gated(x)
+        gated = self.gated(self.norm(x))
+        return self.predictor(x) + gated if self.folded else self.predictor(x + gated)

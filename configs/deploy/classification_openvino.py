@@ -1,0 +1,3 @@
+_base_ = "./classification_onnx.py"
+
+backend_config = dict(type="openvino")

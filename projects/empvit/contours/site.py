@@ -1,0 +1,83 @@
+"""Where a scanner stands: its mounting, the window to watch and the fixed background."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from empvit.scans.scan import bearings_of
+from mmship.errors import UserError
+from mmship.files import replacing
+
+SITE_FILE = "site.json"
+_OPEN = 1000.0  # metres: the background where there is none
+_MARGIN = 0.3  # metres in front of the background that still belong to it
+
+
+def _directions(points: np.ndarray) -> np.ndarray:
+    return np.floor(bearings_of(points)).astype(int) % 360
+
+
+def nearest_by_direction(points: np.ndarray) -> np.ndarray:
+    """(360,) the nearest echo in each degree."""
+    nearest = np.full(360, _OPEN, np.float32)
+    np.minimum.at(nearest, _directions(points), np.hypot(*points.T).astype(np.float32))
+    return nearest
+
+
+@dataclass(frozen=True)
+class Site:
+    """The window is in the site's frame, after the mounting; the background is in the scanner's."""
+
+    range_m: tuple[float, float] = (0.3, 80.0)
+    angle_deg: tuple[float, float] = (-180.0, 180.0)
+    yaw_deg: float = 0.0
+    """How far to the left of the site's straight ahead the scanner points."""
+    tilt_deg: float = 0.0
+    """How far it looks down."""
+    upside_down: bool = False
+    background_m: list[float] | None = None
+    """The range of the fixed scenery in each degree, from straight ahead to the left."""
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in (("range_m", self.range_m), ("angle_deg", self.angle_deg)):
+            if not float(low) < float(high):
+                raise UserError(f"{name} must run from low to high, not from {low} to {high}")
+        if not (abs(self.tilt_deg) < 80 and abs(self.yaw_deg) <= 360):
+            raise UserError(
+                f"tilt must be within 80 and yaw within 360 degrees, not {self.tilt_deg}, {self.yaw_deg}"
+            )
+        if self.background_m is not None and np.array(self.background_m, float).shape != (360,):
+            raise UserError("background_m must hold 360 ranges")
+
+    @classmethod
+    def load(cls, path: Path) -> "Site":
+        try:
+            return cls(**json.loads(path.read_bytes()))
+        except (TypeError, ValueError) as error:
+            raise UserError(f"{path}: not a usable site file: {error}") from error
+
+    def save(self, path: Path) -> None:
+        entries = ",\n".join(f'  "{name}": {json.dumps(value)}' for name, value in asdict(self).items())
+        with replacing(path) as scratch:
+            scratch.write_text(f"{{\n{entries}\n}}\n")
+
+    def with_background(self, sweeps: Iterable[np.ndarray]) -> "Site":
+        """Learn it from many scans' `nearest_by_direction`. A boat may hide it up to three quarters of the time."""
+        background = np.quantile(list(sweeps), 0.75, axis=0, method="lower")
+        # An edge flickers between neighbouring directions.
+        background = np.minimum.reduce([np.roll(background, shift) for shift in (-1, 0, 1)])
+        return replace(self, background_m=background.astype(float).round(2).tolist())
+
+    def foreground(self, points: np.ndarray) -> np.ndarray:
+        """The points inside the window and in front of the background, in the site's frame."""
+        if self.background_m is not None:
+            points = points[np.hypot(*points.T) < np.take(self.background_m, _directions(points)) - _MARGIN]
+        level = points * (np.cos(np.radians(self.tilt_deg)), -1 if self.upside_down else 1)
+        cos, sin = np.cos(np.radians(self.yaw_deg)), np.sin(np.radians(self.yaw_deg))
+        points = level @ np.array([[cos, sin], [-sin, cos]])
+        ranges, past_start = np.hypot(*points.T), (bearings_of(points) - self.angle_deg[0]) % 360
+        in_range = (ranges >= self.range_m[0]) & (ranges <= self.range_m[1])
+        return points[in_range & (past_start <= self.angle_deg[1] - self.angle_deg[0])]

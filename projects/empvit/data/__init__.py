@@ -1,0 +1,1 @@
+"""Labelled scans and series: reading, splitting, augmenting and scoring."""

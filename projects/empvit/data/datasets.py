@@ -1,0 +1,133 @@
+"""The registered data sets."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from mmengine.dataset import Compose
+from mmpretrain.datasets import BaseDataset
+from mmpretrain.registry import DATASETS
+
+from empvit.contours.site import Site
+from empvit.data.augment import outlier_series
+from empvit.data.boats import UNKNOWN, Boat, read_boats, simulated_boats, site_of
+from empvit.data.splits import assign_splits
+from empvit.data.ucr import find_ucr_file, read_ucr
+from mmship.errors import UserError
+
+Sample = dict[str, Any]
+
+
+def balance(samples: Sequence[Sample], per_class: int) -> list[Sample]:
+    """Repeat the samples of each class until it has `per_class`, or as many as the largest."""
+    by_class = defaultdict(list)
+    for sample in samples:
+        by_class[sample["gt_label"]].append(sample)
+    count = max(per_class, *map(len, by_class.values()))
+    return [members[index % len(members)] for members in by_class.values() for index in range(count)]
+
+
+class _SplitDataset(BaseDataset):
+    """One part of a set.
+
+    Args:
+        split: `train`, `val` or `test`.
+        epoch_size: Balance the classes, by repeating samples up to at least this many in all.
+        outliers: Add this share of made-up shapes as the class `unknown`.
+    """
+
+    def __init__(
+        self, split: str, split_seed: int = 0, epoch_size: int = 0, outliers: float = 0.0, **options: Any
+    ) -> None:
+        self.split, self.split_seed, self.epoch_size, self.outliers = split, split_seed, epoch_size, outliers
+        super().__init__(ann_file="", serialize_data=False, **options)
+
+    def read_samples(self) -> list[Sample]:
+        raise NotImplementedError
+
+    def make_outliers(self, count: int, samples: list[Sample]) -> list[Sample]:
+        raise NotImplementedError
+
+    def label_of(self, name: str) -> int:
+        if name not in self.CLASSES:
+            raise UserError(
+                f"{self.data_root}: has the class {name}, but the model knows {', '.join(self.CLASSES)}"
+            )
+        return self.CLASSES.index(name)
+
+    def load_data_list(self) -> list[Sample]:
+        samples = self.read_samples()
+        if self.epoch_size:
+            samples = balance(samples, self.epoch_size // len({sample["gt_label"] for sample in samples}))
+        count = round(self.outliers * len(samples))
+        return samples + (self.make_outliers(count, samples) if count else [])
+
+    def get_data_info(self, idx: int) -> Sample:
+        return dict(self.data_list[idx])  # no transform edits an array, so the deep copy is not needed
+
+
+@DATASETS.register_module()
+class BoatDataset(_SplitDataset):
+    """DIR/CLASS/BOAT/VIEW.*, split 3:1:1 by boat. `preprocess` runs once for each boat, `pipeline` each time."""
+
+    def __init__(self, preprocess: Sequence[dict[str, Any]], **options: Any) -> None:
+        self.preprocess = Compose(preprocess)
+        super().__init__(**options)
+
+    def _samples(self, boats: Iterable[Boat], site: Site) -> list[Sample]:
+        samples = []
+        for boat in boats:
+            sample = self.preprocess(
+                {"gt_label": self.label_of(boat.label), "views": boat.read_views(), "site": site}
+            )
+            if sample["views"]:
+                samples.append(sample)
+            elif isinstance(boat.views[0], Path):
+                raise UserError(
+                    f"{boat.views[0].parent}: no view shows a boat; check them with `mmship scans --show-dir`"
+                )
+        return samples
+
+    def read_samples(self) -> list[Sample]:
+        root = Path(self.data_root)
+        return self._samples(read_boats(root, self.split, self.split_seed), site_of(root))
+
+    def make_outliers(self, count: int, samples: list[Sample]) -> list[Sample]:
+        return self._samples(simulated_boats(self.split, count, self.split_seed, clutter=True), Site())
+
+
+@DATASETS.register_module()
+class SimulatedBoatDataset(BoatDataset):
+    """Simulated boats of four kinds; `boats` says how many."""
+
+    def __init__(self, boats: int | None = None, **options: Any) -> None:
+        self.boats = boats
+        super().__init__(**options)
+
+    def read_samples(self) -> list[Sample]:
+        return self._samples(simulated_boats(self.split, self.boats, self.split_seed), Site())
+
+
+@DATASETS.register_module()
+class UCRDataset(_SplitDataset):
+    """`val_fraction` of NAME_TRAIN.tsv is the validation part. NAME_TEST.tsv is read only for `test`."""
+
+    def __init__(self, val_fraction: float = 0.0, **options: Any) -> None:
+        self.val_fraction = val_fraction
+        super().__init__(**options)
+
+    def read_samples(self) -> list[Sample]:
+        rows = read_ucr(find_ucr_file(Path(self.data_root), "TEST" if self.split == "test" else "TRAIN"))
+        if self.split != "test":
+            names, labels = [str(index) for index in range(len(rows))], [row.label for row in rows]
+            splits = assign_splits(names, labels, self.val_fraction, 0, self.split_seed)
+            rows = [row for row, split in zip(rows, splits, strict=True) if split == self.split]
+        return [{"gt_label": self.label_of(row.label), "series": row.series} for row in rows]
+
+    def make_outliers(self, count: int, samples: list[Sample]) -> list[Sample]:
+        rng, length = np.random.default_rng(self.split_seed), len(samples[0]["series"])
+        return [
+            {"gt_label": self.label_of(UNKNOWN), "series": outlier_series(length, rng)} for _ in range(count)
+        ]

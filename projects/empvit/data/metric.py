@@ -1,0 +1,33 @@
+"""The registered metric."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from mmengine.evaluator import BaseMetric
+from mmpretrain.registry import METRICS
+
+from empvit.data.scoring import Confusion
+from empvit.pictures import save_confusion_picture
+
+
+@METRICS.register_module()
+class BoatMetric(BaseMetric):
+    """Accuracy and macro F1. With a `picture` path, also each class's figures and the confusion matrix."""
+
+    default_prefix = "boats"
+
+    def __init__(self, classes: Sequence[str], picture: str | None = None, **options: Any) -> None:
+        super().__init__(**options)
+        self.classes, self.picture = list(classes), picture
+
+    def process(self, data_batch: Any, data_samples: Sequence[dict[str, Any]]) -> None:
+        self.results += [(int(sample["gt_label"]), int(sample["pred_label"])) for sample in data_samples]
+
+    def compute_metrics(self, results: list[tuple[int, int]]) -> dict[str, float]:
+        truths, answers = ([self.classes[pair[side]] for pair in results] for side in (0, 1))
+        confusion = Confusion.of(truths, answers, self.classes)
+        if self.picture:
+            print(confusion.table("Test"))
+            save_confusion_picture({"Test": confusion}, Path(self.picture))
+        return {"accuracy": confusion.accuracy, "macro_f1": confusion.macro_f1}

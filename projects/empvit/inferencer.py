@@ -1,0 +1,162 @@
+"""Boat classification from Python."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from empvit.contours.recipe import Recipe
+from empvit.contours.site import Site
+from empvit.data.boats import NO_BOAT, boat_folders, view_files
+from empvit.data.ucr import read_ucr
+from empvit.finding import (
+    SHORTEST_STREAM,
+    boat_in_view,
+    logged_boats,
+    moving_boats,
+    read_view,
+    require_points,
+)
+from empvit.passings import follow_passings
+from empvit.scans.scan import Scan
+from empvit.scans.sources import ReadOptions, is_live, is_scan_file, read_scans
+from mmship.errors import UserError
+from mmship.model_file import open_model
+from mmship.runtimes.loading import load_network
+
+Source = str | Path | np.ndarray
+
+
+@dataclass(frozen=True)
+class Verdict:
+    source: str
+    label: str
+    """A class, `unknown` or `no_boat`."""
+    probabilities: np.ndarray | None = None
+    start: float | None = None
+    end: float | None = None
+
+    @property
+    def score(self) -> float | None:
+        return None if self.probabilities is None else float(self.probabilities.max())
+
+
+class BoatInferencer:
+    """Names boats, or series. It is called like MMPretrain's ImageClassificationInferencer.
+
+    Args:
+        model: A shipped model's name, a model file, a work directory or an export directory.
+        site: A site file, or a Site.
+        device, runtime: As for `mmship classify`.
+    """
+
+    def __init__(
+        self,
+        model: str | Path,
+        site: str | Path | Site | None = None,
+        device: str | None = None,
+        runtime: str | None = None,
+    ) -> None:
+        self.site = Site.load(Path(site)) if isinstance(site, str | Path) else site or Site()
+        self.model_file = open_model(model, "classification")
+        self.recipe = Recipe(**self.model_file.input)
+        self.network = load_network(self.model_file, "empvit.graph", device, runtime)
+
+    def __call__(self, inputs: Source | Sequence[Source], **options: Any) -> list[dict[str, Any]]:
+        """One dict for each boat or series, in order. `options` are `ReadOptions`' fields.
+
+        An array is one scan's points (N, 2), or for a model of series one series or a stack of them.
+        """
+        return [
+            {
+                "source": verdict.source,
+                "pred_class": verdict.label,
+                "pred_label": None if verdict.probabilities is None else int(verdict.probabilities.argmax()),
+                "pred_score": verdict.score,
+                "pred_scores": verdict.probabilities,
+                "start": verdict.start,
+                "end": verdict.end,
+            }
+            for given in ([inputs] if isinstance(inputs, Source) else inputs)
+            for source in self.expand(given)
+            for verdict in self.classify(source, ReadOptions(**options))
+        ]
+
+    def expand(self, source: Source) -> list[Source]:
+        """The boat folders at or below a folder; any other source as it is."""
+        if isinstance(source, np.ndarray) or not Path(source).is_dir() or is_scan_file(Path(source)):
+            return [source]
+        if self.recipe.source == "series":
+            raise UserError(f"{source}: is a folder, but this model reads series from a UCR file")
+        if not (folders := boat_folders(Path(source))):
+            raise UserError(f"{source}: holds no scan files")
+        return [source if folder == Path(source) else folder for folder in folders]
+
+    def classify(self, source: Source, options: ReadOptions | None = None) -> Iterator[Verdict]:
+        """The verdicts on one of `expand`'s sources. On a stream, each comes as its boat leaves."""
+        name = "array" if isinstance(source, np.ndarray) else str(source)
+        if self.recipe.source == "series":
+            yield from self._series(name, source)
+        elif isinstance(source, np.ndarray):
+            if source.ndim != 2 or source.shape[1] != 2:
+                raise UserError(f"a scan's points must have the shape (N, 2), not {source.shape}")
+            yield from self._log(name, iter([Scan.from_points(source.astype(float))]))
+        elif is_live(name):
+            sightings = moving_boats(read_scans(name, options), self.site, self.recipe.gap)
+            yield from self._passings(name, sightings)
+        elif Path(source).is_dir() and not is_scan_file(Path(source)):
+            yield self.views(name, [read_view(path, options) for path in view_files(Path(source))])
+        else:
+            yield from self._log(name, read_scans(source, options))
+
+    def views(self, name: str, views: Sequence[Sequence[Scan]]) -> Verdict:
+        """The verdict on one boat, from the scans of each view of it."""
+        takes = [boat_in_view(scans, self.site, self.recipe.gap) for scans in views]
+        profiles = [self.recipe.profile(boat[0]) for boat in takes if boat]
+        return self._verdict(name, self._probabilities(profiles)) if profiles else Verdict(name, NO_BOAT)
+
+    def _probabilities(self, profiles: list[np.ndarray]) -> np.ndarray:
+        return self.network.run(self.recipe.image(self.recipe.series(profiles))[None])["output"][0]
+
+    def _verdict(
+        self, name: str, votes: np.ndarray, start: float | None = None, end: float | None = None
+    ) -> Verdict:
+        probabilities = votes / votes.sum()
+        return Verdict(name, self.model_file.classes[probabilities.argmax()], probabilities, start, end)
+
+    def _passings(self, name: str, sightings: Any) -> Iterator[Verdict]:
+        for passing in follow_passings(
+            sightings, lambda boat: self._probabilities([self.recipe.profile(boat)])
+        ):
+            yield self._verdict(name, passing.votes, passing.start, passing.end)
+
+    def _log(self, name: str, scans: Iterator[Scan]) -> Iterator[Verdict]:
+        """The passings in a file or, if nothing moves in it, what lies still."""
+        opening = list(islice(scans, SHORTEST_STREAM))
+        require_points(name, opening)
+        if len(opening) == SHORTEST_STREAM:
+            sightings = logged_boats(chain(opening, scans), self.site, self.recipe.gap)
+            if passings := sorted(self._passings(name, sightings), key=lambda verdict: verdict.start or 0):
+                yield from passings
+                return
+        yield self.views(name, [opening[: SHORTEST_STREAM - 1]])
+
+    def _series(self, name: str, source: Source) -> Iterator[Verdict]:
+        if isinstance(source, np.ndarray):
+            rows = [
+                (f"{name}:{index}", series)
+                for index, series in enumerate(np.atleast_2d(source.astype(float)))
+            ]
+        else:
+            rows = [(f"{name}:{row.line}", row.series) for row in read_ucr(Path(source))]
+        for outcome in self.network.map(
+            rows,
+            lambda row: (row[0], self.recipe.image(row[1])),
+            lambda where, outputs: self._verdict(where, outputs["output"]),
+        ):
+            if isinstance(outcome, UserError):
+                raise outcome
+            yield outcome

@@ -1,0 +1,1 @@
+"""MPViT and EMPViT."""

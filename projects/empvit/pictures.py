@@ -1,0 +1,80 @@
+"""Pictures of scans, of every stage from a scan to the network's input, and of test results."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from empvit.contours.clean import drop_isolated_points
+from empvit.contours.colour import pseudo_colour
+from empvit.contours.fit import along_chord, fit_polynomials, split_segments
+from empvit.contours.gasf import gasf
+from empvit.contours.recipe import Recipe
+from empvit.data.scoring import Confusion
+from empvit.scans.scan import Scan
+from mmship.files import replacing
+
+
+def _save(figure: Figure, path: Path) -> None:
+    with replacing(path) as scratch:
+        figure.savefig(scratch, dpi=90)
+
+
+def _from_above(axes: Axes, title: str, *layers: tuple[np.ndarray, str]) -> None:
+    for points, colour in layers:
+        axes.scatter(points[:, 1], points[:, 0], 5, colour)
+    axes.set(title=title, xlabel="y, to the left (m)", ylabel="x, ahead (m)")
+    axes.set_aspect("equal", "datalim")
+    axes.invert_xaxis()
+
+
+def save_scan_picture(
+    scan: Scan, boat: np.ndarray | None, title: str, path: Path, recipe: Recipe | None = None
+) -> None:
+    """The scan from above; with a `boat` cut from it, every later stage too."""
+    figure = Figure((13, 7.5) if boat is not None else (7, 6), layout="constrained")
+    figure.suptitle(title, parse_math=False)
+    panels = figure.subplots(2, 3).ravel() if boat is not None else [figure.subplots()]
+    _from_above(panels[0], "Scan (scanner in red)", (scan.points, "tab:blue"), (np.zeros((1, 2)), "red"))
+    if boat is not None:
+        recipe = recipe or Recipe()
+        cleaned = drop_isolated_points(boat, recipe.isolation)
+        _from_above(
+            panels[1], "Boat cut out (isolated points in orange)", (boat, "tab:orange"), (cleaned, "tab:blue")
+        )
+        segments = split_segments(along_chord(cleaned), recipe.degree, recipe.tolerance)
+        for segment, polynomial in zip(segments, fit_polynomials(segments, recipe.degree), strict=True):
+            panels[2].scatter(*segment.T, 5, alpha=0.4)
+            panels[2].plot(*polynomial.linspace())
+        panels[2].set(
+            title="Segments and their polynomials", xlabel="along the chord (m)", ylabel="height (m)"
+        )
+        series = recipe.series([recipe.profile(boat)])
+        panels[3].plot(series)
+        panels[3].set(title="Stitched series", xlabel="sample", ylabel="m")
+        field = gasf(series, recipe.size, recipe.scaling)
+        figure.colorbar(panels[4].imshow(field, cmap="gray"))
+        panels[4].set_title("GASF")
+        panels[5].imshow((pseudo_colour(field).transpose(1, 2, 0) + 1) / 2)
+        panels[5].set_title(f"Pseudo-colour, 3 x {recipe.size} x {recipe.size}")
+    _save(figure, path)
+
+
+def save_confusion_picture(results: dict[str, Confusion], path: Path) -> None:
+    side = 3 + 0.3 * max(len(confusion.names) for confusion in results.values())
+    figure = Figure((side * len(results) + 0.5, side), layout="constrained")
+    for axes, (title, confusion) in zip(
+        figure.subplots(1, len(results), squeeze=False)[0], results.items(), strict=True
+    ):
+        present = confusion.counts.any(1)
+        counts, names = confusion.counts[present], np.array(confusion.names)
+        axes.imshow(counts, cmap="Blues")
+        axes.set_xticks(range(len(names)), names, rotation=45, ha="right", parse_math=False)
+        axes.set_yticks(range(len(counts)), names[present], parse_math=False)
+        axes.set_title(f"{title}: {confusion.accuracy:.1%}", parse_math=False)
+        axes.set(xlabel="predicted", ylabel="true")
+        for row, column in np.argwhere(counts):
+            colour = "white" if counts[row, column] > counts.max() / 2 else "black"
+            axes.text(column, row, counts[row, column], color=colour, ha="center", va="center")
+    _save(figure, path)

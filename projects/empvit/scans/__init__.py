@@ -1,0 +1,1 @@
+"""From a sensor's bytes, a bag or a table to scans."""

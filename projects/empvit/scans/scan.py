@@ -1,0 +1,63 @@
+"""One sweep of a laser scanner, whatever its source."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+Skips = Counter[str]
+"""How often a reader left something out, by cause."""
+
+
+@dataclass(frozen=True)
+class Scan:
+    """The valid first echoes, in the order of the sweep."""
+
+    angles: np.ndarray
+    """Degrees, as the source gives them."""
+    ranges: np.ndarray
+    """Metres."""
+    points: np.ndarray
+    """(echoes, 2) metres: x straight ahead, y to the left."""
+    rssi: np.ndarray | None = None
+    time: float | None = None
+    """Seconds."""
+
+    @classmethod
+    def from_ranges(
+        cls,
+        angles: np.ndarray,
+        ranges: np.ndarray,
+        rssi: np.ndarray | None = None,
+        time: float | None = None,
+        ahead: float = 0.0,
+    ) -> "Scan":
+        """Ranges that are not positive and finite are no echo. `ahead` is the angle straight ahead."""
+        valid = (ranges > 0) & np.isfinite(ranges) & np.isfinite(angles)
+        angles, ranges = angles[valid], ranges[valid]
+        bearings = np.radians(angles - ahead)
+        points = np.stack([ranges * np.cos(bearings), ranges * np.sin(bearings)], 1)
+        return cls(angles, ranges, points, None if rssi is None else rssi[valid], time)
+
+    @classmethod
+    def from_points(
+        cls,
+        points: np.ndarray,
+        rssi: np.ndarray | None = None,
+        time: float | None = None,
+        angles: np.ndarray | None = None,
+    ) -> "Scan":
+        valid = np.isfinite(points).all(1)
+        angles = bearings_of(points) if angles is None else angles
+        return cls(
+            angles[valid],
+            np.hypot(*points[valid].T),
+            points[valid],
+            None if rssi is None else rssi[valid],
+            time,
+        )
+
+
+def bearings_of(points: np.ndarray) -> np.ndarray:
+    """Degrees from straight ahead, positive to the left."""
+    return np.degrees(np.arctan2(points[:, 1], points[:, 0]))

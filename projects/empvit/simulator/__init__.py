@@ -1,0 +1,1 @@
+"""Simulated boats and scans. The paper's real scans are private."""

@@ -1,0 +1,1 @@
+"""Export through MMDeploy, checked against PyTorch."""

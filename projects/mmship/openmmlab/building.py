@@ -1,0 +1,73 @@
+"""Builds the model in a model file, whose author must not get to run code.
+
+MMEngine's registries import any dotted `type`, mmcv evaluates the `type` of NMS, and some registered
+models load further files, so only plain registered parts are let through.
+"""
+
+import contextlib
+import io
+import warnings
+from importlib import import_module
+from typing import Any
+
+from mmengine import ConfigDict, DefaultScope
+from mmengine.registry import WEIGHT_INITIALIZERS, Registry
+from safetensors.torch import load_file
+from torch import nn
+
+from mmship.errors import UserError
+from mmship.model_file import ModelFile
+from mmship.training.configs import dicts_in, drop_pretrained
+
+SCOPES = {"detection": "mmdet", "classification": "mmpretrain"}
+_UNREGISTERED_TYPES = ("nms", "soft_nms", "RoIAlign")
+_PARTS_THAT_LOAD_FILES = (
+    "multimodal",
+    "language_models",
+    "tracking",
+    "hugging_face",
+    "retrievers",
+    "transformers",
+)
+
+
+def _is_plain_part(name: Any, scope: str) -> bool:
+    if not isinstance(name, str):
+        return False
+    if name in _UNREGISTERED_TYPES or name in WEIGHT_INITIALIZERS.module_dict:
+        return True
+    scope, _, name = name.rpartition(".") if "." in name else (scope, "", name)
+    if scope not in SCOPES.values():
+        return False
+    libraries = [import_module(f"{library}.registry") for library in (scope, "mmengine")]
+    registries: list[Registry] = [
+        getattr(library, kind) for library in libraries for kind in ("MODELS", "TASK_UTILS")
+    ]
+    for registry in registries:
+        registry.import_from_location()
+        if part := registry.module_dict.get(name):
+            return not set(part.__module__.split(".")) & set(_PARTS_THAT_LOAD_FILES)
+    return False
+
+
+def build_model(model_file: ModelFile) -> nn.Module:
+    """The model with its weights, in evaluation mode. Its project must have been imported."""
+    scope = SCOPES[model_file.task]
+    config = ConfigDict(model_file.model)
+    drop_pretrained(config)
+    # The libraries print notes on their optional packages when imported, and stdout may be a table.
+    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        for part in dicts_in(config):
+            part.pop("checkpoint_path", None)  # timm's
+            foreign_scope = part.get("_scope_", scope) not in SCOPES.values()
+            if foreign_scope or ("type" in part and not _is_plain_part(part["type"], scope)):
+                raise UserError(
+                    f"{model_file.path}: names {part.get('type')!r}, which is not a registered model part"
+                )
+        with DefaultScope.overwrite_default_scope(scope):
+            model = import_module(f"{scope}.registry").MODELS.build(config)
+    try:
+        model.load_state_dict(load_file(model_file.path))
+    except RuntimeError as error:
+        raise UserError(f"{model_file.path}: its weights do not fit its model") from error
+    return model.eval()

@@ -1,0 +1,1 @@
+"""Runs a model's network on NumPy arrays."""

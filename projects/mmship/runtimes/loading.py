@@ -1,0 +1,72 @@
+"""Picks the fastest runtime for a model. With a cached or exported graph, torch is never imported."""
+
+import hashlib
+import os
+import shutil
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from mmship import __version__
+from mmship.errors import UserError
+from mmship.model_file import ModelFile
+from mmship.runtimes.network import Network
+from mmship.runtimes.onnx_network import OnnxNetwork
+from mmship.runtimes.openvino_network import OpenVinoNetwork
+
+RUNTIMES = ("torch", "onnx", "openvino")
+
+
+def _default_device() -> str:
+    if not shutil.which("nvidia-smi"):  # asking torch takes longer than detecting
+        return "cpu"
+    import torch
+
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def _cache_path(model_file: ModelFile) -> Path:
+    with model_file.path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return Path(
+        os.environ.get("MMSHIP_CACHE") or user_cache_path("mmship"), f"{__version__}-{digest[:32]}.onnx"
+    )
+
+
+def open_compiled(path: Path, runtime: str | None, device: str = "cpu") -> Network:
+    """An ONNX file, or OpenVINO's .xml, in the given runtime or the fastest."""
+    runtime = runtime or ("openvino" if device == "cpu" else "onnx")
+    if runtime == "torch" or (runtime == "onnx" and path.suffix != ".onnx"):
+        raise UserError(f"{path}: this export cannot run in the {runtime} runtime")
+    if runtime == "openvino" and device != "cpu":
+        raise UserError(f"the openvino runtime runs on the cpu, not on {device}")
+    return OnnxNetwork(path, device) if runtime == "onnx" else OpenVinoNetwork(path)
+
+
+def load_network(
+    model_file: ModelFile, graph_module: str, device: str | None, runtime: str | None
+) -> Network:
+    """`graph_module` names the project's module with `build_graph`, imported only if PyTorch is needed."""
+    if runtime not in (None, *RUNTIMES):
+        raise UserError(f"the runtime must be one of {', '.join(RUNTIMES)}, not {runtime}")
+    if model_file.is_export:
+        return open_compiled(model_file.path, runtime, device or "cpu")
+    device = device or (_default_device() if runtime in (None, "torch") else "cpu")
+    wants_compiled = runtime != "torch" and (device == "cpu" or runtime is not None)
+    if wants_compiled and (cached := _cache_path(model_file)).is_file():
+        return open_compiled(cached, runtime, device)
+
+    from mmship.runtimes.torch_network import TorchNetwork, load_graph
+    from mmship.runtimes.tracing import trace_to_onnx
+
+    graph = load_graph(model_file, graph_module)
+    if wants_compiled:
+        try:
+            if hasattr(graph, "example_shapes") and trace_to_onnx(graph, cached):
+                return open_compiled(cached, runtime, device)
+        except OSError:  # a read-only or full cache folder costs speed, not the answer
+            if runtime:
+                raise
+        if runtime:
+            raise UserError(f"{model_file.path}: needs `mmship export` to run in the {runtime} runtime")
+    return TorchNetwork(graph, device)

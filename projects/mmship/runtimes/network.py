@@ -1,0 +1,86 @@
+"""What every runtime offers: one batch at a time, or many inputs with all stages overlapped."""
+
+import os
+from abc import ABC, abstractmethod
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+
+from mmship.errors import UserError
+
+Outputs = dict[str, np.ndarray]
+Source = TypeVar("Source")
+Context = TypeVar("Context")
+Result = TypeVar("Result")
+
+_MAX_VALUES_IN_BATCH = 32_000_000
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Network(ABC):
+    """A network with its weights. It may be called from several threads."""
+
+    name: str
+    batch_size = 1
+    """On a CPU, larger batches only fall out of the cache."""
+
+    @abstractmethod
+    def run(self, batch: np.ndarray, many: bool = False) -> Outputs:
+        """Outputs by name for float32 (batch, channels, height, width).
+
+        `many` says that other threads are running too, so throughput matters more than latency.
+        """
+
+    def map(
+        self,
+        sources: Sequence[Source],
+        prepare: Callable[[Source], tuple[Context, np.ndarray]],
+        finish: Callable[[Context, Outputs], Result],
+        batch_size: int | None = None,
+    ) -> Iterator[Result | UserError]:
+        """`prepare`, run and `finish` each source, in order. A source's UserError is its result.
+
+        Only inputs of one shape share a batch, so no result depends on its neighbours.
+        """
+        batch_size = batch_size or self.batch_size
+        workers = min(core_count(), 8)
+        many = len(sources) >= 2 * workers
+
+        def process(chunk: Sequence[Source]) -> list[Any]:
+            results: list[Any] = [None] * len(chunk)
+            by_shape = defaultdict(list)
+            for index, source in enumerate(chunk):
+                try:
+                    context, tensor = prepare(source)
+                    by_shape[tensor.shape].append((index, context, tensor))
+                except UserError as error:
+                    results[index] = error
+            for group in by_shape.values():
+                step = max(min(batch_size, _MAX_VALUES_IN_BATCH // group[0][2].size), 1)
+                for start in range(0, len(group), step):
+                    indices, contexts, tensors = zip(*group[start : start + step], strict=True)
+                    outputs = self.run(np.stack(tensors), many)
+                    for row, (index, context) in enumerate(zip(indices, contexts, strict=True)):
+                        results[index] = finish(
+                            context, {name: values[row] for name, values in outputs.items()}
+                        )
+            return results
+
+        if not many:
+            yield from process(sources)
+            return
+        chunk_size = 1 if batch_size == 1 else 4 * batch_size
+        pending: deque[Future[list[Any]]] = deque()
+        with ThreadPoolExecutor(workers + 1) as pool:
+            for start in range(0, len(sources), chunk_size):
+                pending.append(pool.submit(process, sources[start : start + chunk_size]))
+                if len(pending) > 2 * workers:  # bounds memory when the consumer is slower
+                    yield from pending.popleft().result()
+            while pending:
+                yield from pending.popleft().result()

@@ -1,0 +1,36 @@
+"""Traces a graph to ONNX for the cache, with no need for MMDeploy."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import nn
+
+from mmship.files import replacing
+from mmship.runtimes.openvino_network import OpenVinoNetwork
+from mmship.runtimes.torch_network import TorchNetwork
+
+
+def trace_to_onnx(graph: nn.Module, path: Path) -> bool:
+    """Write `path`, but only if it gives PyTorch's outputs on the second of the graph's `example_shapes`."""
+    traced, other = (np.random.default_rng(0).random(shape, np.float32) for shape in graph.example_shapes())
+    free_axes = {axis: f"axis_{axis}" for axis in range(4) if traced.shape[axis] != other.shape[axis]}
+    try:
+        with replacing(path) as scratch, warnings.catch_warnings(action="ignore"):
+            torch.onnx.export(
+                graph,
+                (torch.from_numpy(traced),),
+                scratch,
+                input_names=["input"],
+                output_names=list(graph.outputs),
+                dynamic_axes={"input": free_axes},
+                opset_version=17,
+                dynamo=False,
+            )
+            expected, outputs = TorchNetwork(graph, "cpu").run(other), OpenVinoNetwork(scratch).run(other)
+            for name, values in expected.items():
+                np.testing.assert_allclose(outputs[name], values, rtol=1e-3, atol=1e-3 * np.abs(values).max())
+    except (AssertionError, torch.onnx.OnnxExporterError):
+        return False
+    return True

@@ -1,0 +1,96 @@
+"""How the shared export procedure applies to detectors."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from mmdeploy.core import FUNCTION_REWRITER
+from torch import Tensor
+from torchvision.ops import box_iou
+
+from mmship.errors import UserError
+from mmship.export.task import ExportTask
+from mmship.model_file import ModelFile
+from mmship.runtimes.network import Outputs
+from swintfrm.data.layouts import find_layout
+from swintfrm.data.splits import Splits
+from swintfrm.detections import Detections, read_outputs
+from swintfrm.images import as_image, read_image
+from swintfrm.inferencer import list_images
+from swintfrm.network_input import InputScaling
+from swintfrm.simulate import simulate_scene
+
+_CALIBRATION_IMAGES = 128
+
+
+@FUNCTION_REWRITER.register_rewriter("swintfrm.models.dense_head.DenseHead.predict_by_feat")
+def _predict_in_graph(self: Any, levels: list[Tensor], *unused: Any, **options: Any) -> tuple[Tensor, Tensor]:
+    from mmdeploy.mmcv.ops import multiclass_nms
+
+    cfg = self.test_cfg
+    boxes, scores = self.decode(levels)
+    return multiclass_nms(
+        boxes, scores, cfg.max_per_img, cfg.nms.iou_threshold, cfg.score_thr, cfg.nms_pre, cfg.max_per_img
+    )
+
+
+def _image_paths(model_file: ModelFile, data: Path) -> list[Path]:
+    """A labelled set's training images, so that its test images stay unseen; otherwise all images."""
+    try:
+        find_layout(data)
+        paths = [image.path for image in Splits(data, model_file.classes).read("train")]
+    except UserError:
+        paths = [Path(path) for path in list_images(str(data))]
+    return paths[:: -(-len(paths) // _CALIBRATION_IMAGES)]
+
+
+def _found_in(wanted: Detections, among: Detections, quantised: bool) -> np.ndarray:
+    overlap = box_iou(torch.tensor(wanted.boxes), torch.tensor(among.boxes)).numpy() > (
+        0.7 if quantised else 0.95
+    )
+    flat = (np.abs(wanted.boxes[:, None] - among.boxes) < 0.1).all(2)  # boxes without area have no IoU
+    same_score = np.abs(wanted.scores[:, None] - among.scores) < (0.15 if quantised else 0.005)
+    return ((overlap | flat) & same_score & (wanted.labels[:, None] == among.labels)).any(1)
+
+
+def _agreement(model_file: ModelFile, expected: Outputs, given: Outputs, quantised: bool) -> tuple[int, int]:
+    """Each side's reported ships, and at least its best candidate, must be on the other side."""
+    sides = [read_outputs(outputs, model_file.model["test_cfg"], 0) for outputs in (expected, given)]
+    matches = np.concatenate(
+        [
+            _found_in(one.above(min(model_file.threshold, one.scores.max(initial=0))), other, quantised)
+            for one, other in (sides, sides[::-1])
+        ]
+    )
+    return int(matches.sum()), len(matches)
+
+
+def export_task(model_file: ModelFile, data: Path | None) -> ExportTask:
+    from mmdet.structures import DetDataSample
+
+    scaling = InputScaling(**model_file.input)
+    if data:
+        images = [read_image(path, scaling.channels) for path in _image_paths(model_file, data)]
+    else:
+        images = [as_image(simulate_scene(*size)[0], scaling.channels) for size in ((480, 352), (320, 512))]
+    inputs = [scaling.prepare(image) for image in images]
+    pipeline: list[dict[str, Any]] = [
+        dict(type="LoadImageFromFile", color_type="grayscale" if scaling.channels == 1 else "color")
+    ]
+    if scaling.scale:
+        pipeline.append(dict(type="Resize", scale=scaling.scale, keep_ratio=scaling.keep_ratio))
+    if scaling.pad_size:
+        pipeline.append(dict(type="Pad", size=scaling.pad_size))
+    shapes = dict.fromkeys(("img_shape", "pad_shape", "batch_input_shape", "ori_shape"), inputs[0].shape[1:])
+    return ExportTask(
+        graph_module="swintfrm.graph",
+        inputs=inputs,
+        inputs_name=str(data or "simulated scenes"),
+        sdk_pipeline=[*pipeline, dict(type="PackDetInputs")],
+        trace_arguments=dict(
+            data_samples=[DetDataSample(metainfo=dict(shapes, scale_factor=(1, 1)))], mode="predict"
+        ),
+        agreement=partial(_agreement, model_file),
+    )
