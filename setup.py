@@ -12,7 +12,7 @@ setup(
     },
     packages=[*find_packages("projects"), "mmship.configs", "mmship_tools"],
     package_data={
-        "mmship.configs": ["*/*.py", "*/*.yml"],
-        "": ["weights/*", "py.typed"],
+        "mmship.configs": ["**/*.py", "*/*.yml"],
+        "": ["weights/*", "*.html"],
     },
 )

@@ -16,6 +16,9 @@ COMMANDS = {
     "classify": "name the boats in laser scans",
     "export": "export a model to ONNX or OpenVINO",
     "deploy": "export with a deploy config of your choice",
+    "benchmark": "train, test and time several configs",
+    "features": "draw a detector's feature maps",
+    "check": "report on a labelled SAR data set",
 }
 
 
@@ -23,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         "mmship",
         description="Ships in SAR images, and small boats in laser scans.",
-        epilog="commands:\n" + "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items()),
+        epilog="commands:\n" + "\n".join(f"  {name:11}{summary}" for name, summary in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=__version__)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import wraps
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from mmship.errors import UserError
 
@@ -30,6 +30,15 @@ def command(run: Callable[[Arguments], None]) -> Callable[..., int]:
             return 141
         except (UserError, OSError) as error:
             print(f"mmship: error: {error}", file=sys.stderr)
+            return 2
+        except ImportError as error:
+            if "libGL" not in str(error) and "libgthread" not in str(error):
+                raise
+            cure = "pip install --force-reinstall --no-deps 'opencv-python-headless<4.13'"
+            print(
+                f"mmship: error: OpenCV's desktop build cannot load here ({error}). Run: {cure}",
+                file=sys.stderr,
+            )
             return 2
         except KeyboardInterrupt:
             return 130
@@ -57,7 +66,7 @@ class Skipped:
             )
 
 
-def refuse_to_overwrite(inputs: Sequence[str], out: Path | None) -> None:
+def refuse_to_overwrite(inputs: Sequence[str | Path], out: Path | None) -> None:
     if out and out.resolve() in [Path(given).resolve() for given in inputs]:
         raise UserError(f"{out}: is an input, and --out would overwrite it")
 
@@ -78,7 +87,7 @@ def add_config_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--data", type=Path, help="the data set's folder, as downloaded")
     parser.add_argument("--work-dir", type=Path, help="where logs and results go (default: work_dirs/CONFIG)")
     parser.add_argument("--cfg-options", nargs="+", default=[], metavar="K=V", help="override config entries")
-    parser.add_argument("--launcher", choices=["none", "pytorch", "slurm", "mpi"], default="none")
+    parser.add_argument("--launcher", choices=["none", "pytorch", "slurm"], default="none")
     parser.add_argument("--local-rank", "--local_rank", type=int, help=argparse.SUPPRESS)
 
 
@@ -91,21 +100,10 @@ def add_runtime_options(parser: argparse.ArgumentParser) -> None:
 
 def configure(name: str, args: argparse.Namespace) -> tuple["Config", "Task"]:
     """The config with `add_config_options`' flags applied, and its project's task."""
-    import torch
-    from mmengine import DictAction
+    from mmship.training.configs import load_config, parse_options
 
-    from mmship.training.configs import load_config
-
-    options: dict[str, Any] = {}
-    for option in args.cfg_options:
-        key, equals, value = option.partition("=")
-        if not equals:
-            raise UserError(f"--cfg-options takes KEY=VALUE, not {option}")
-        options[key] = DictAction._parse_iterable(value)
-    cfg = load_config(name, options)
+    cfg = load_config(name, parse_options(args.cfg_options))
     cfg.launcher = args.launcher
-    if not torch.cuda.is_available():
-        cfg.merge_from_dict({"env_cfg.dist_cfg.backend": "gloo"})
     if args.work_dir:
         cfg.work_dir = str(args.work_dir)
     task = task_of(cfg)

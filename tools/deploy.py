@@ -22,11 +22,12 @@ def main(argv: Arguments) -> None:
     args = parser.parse_args(argv)
     with tempfile.TemporaryDirectory() as scratch:
         if args.checkpoint:
+            from mmship.openmmlab.checkpoints import read_checkpoint
             from mmship.training.configs import load_config
-            from mmship.training.packaging import package_checkpoint
+            from mmship.training.packaging import package
 
             cfg = load_config(args.model)
-            model_file = package_checkpoint(cfg, task_of(cfg), Path(args.checkpoint), Path(scratch))
+            model_file = package(cfg, task_of(cfg), read_checkpoint(args.checkpoint), Path(scratch))
         else:
             model_file = open_model(args.model)
         export(model_file, args.deploy_config, args.data or args.image, args.work_dir, args.int8)

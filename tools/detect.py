@@ -1,53 +1,96 @@
-"""Find ships in SAR images."""
+"""Find ships in SAR images and whole scenes."""
 
 import argparse
 import sys
-from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from mmship.errors import UserError
 from mmship.progress import track
-from mmship.tables import Row, write_table
 from mmship_tools.command import Arguments, Skipped, add_runtime_options, command, fraction
+from swintfrm.scenes.options import SceneOptions
 
-COLUMNS = ("image", "x1", "y1", "x2", "y2", "score", "label")
 
-
-@command
-def main(argv: Arguments) -> None:
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("mmship detect", description=__doc__)
-    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="image files, or folders of them")
+    parser.add_argument(
+        "inputs", nargs="+", metavar="INPUT", help="images, GeoTIFFs, Sentinel-1 products, or folders"
+    )
     parser.add_argument(
         "--model", default="shipnet-n_ssdd", help="a name, model file, work or export directory"
     )
     parser.add_argument("--score", type=fraction, help="lowest score to report (default: the model's own)")
-    parser.add_argument("--out", type=Path, help="a .csv or .json file (default: CSV on standard output)")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        action="append",
+        help="a .csv, .json, .geojson, .gpkg or .html file; may be repeated (default: CSV on standard output)",
+    )
     parser.add_argument("--show-dir", type=Path, help="write annotated pictures here")
     add_runtime_options(parser)
-    args = parser.parse_args(argv)
+    scenes = parser.add_argument_group("scenes")
+    scenes.add_argument("--values", choices=["amplitude", "intensity", "db"], help="default: worked out")
+    scenes.add_argument(
+        "--land", default=SceneOptions.land, help="osm (built in), none, or a file of polygons"
+    )
+    scenes.add_argument("--land-margin", type=float, default=SceneOptions.land_margin, metavar="METRES")
+    scenes.add_argument("--no-skip", action="store_true", help="run the network on empty sea too")
+    scenes.add_argument("--dask", metavar="ADDRESS", help="spread the scenes over this Dask cluster")
+    return parser
 
-    from swintfrm.drawing import draw_detections, picture_names, save_picture
-    from swintfrm.inferencer import ShipInferencer, list_images
 
-    paths = [image for given in args.inputs for image in list_images(given)]
-    inferencer = ShipInferencer(args.model, args.device, args.runtime)
-    classes = inferencer.model_file.classes
-    skipped = Skipped(len(paths))
+@command
+def main(argv: Arguments) -> None:
+    args = _parser().parse_args(argv)
 
-    def rows() -> Iterator[Row]:
-        outcomes = track(inferencer.detect(paths, args.score), len(paths), "Detecting")
-        for path, name, outcome in zip(paths, picture_names([*map(Path, paths)]), outcomes, strict=True):
-            if isinstance(outcome, UserError):
-                skipped.add(outcome)
-                continue
-            image, found = outcome
-            if args.show_dir:
-                save_picture(draw_detections(image, found, classes), args.show_dir / name)
-            for box, score, label in zip(*(values.tolist() for values in found), strict=True):
-                yield path, *(round(edge, 2) for edge in box), round(score, 5), classes[label]
+    from swintfrm.drawing import draw_findings, picture_names, save_picture
+    from swintfrm.images import is_scene, list_images
+    from swintfrm.outputs import MAP_SUFFIXES, SUFFIXES, write_findings
+    from swintfrm.scenes.batch import Job, SceneBatch
 
-    write_table(args.out, COLUMNS, rows())
+    outs = args.out or []
+    suffixes = {out.suffix.lower() for out in outs}
+    if wrong := [out for out in outs if out.suffix.lower() not in SUFFIXES]:
+        raise UserError(f"{wrong[0]}: the output's name must end in one of {', '.join(SUFFIXES)}")
+    if args.land not in ("osm", "none") and not Path(args.land).is_file():
+        raise UserError(f"{args.land}: no such file of land polygons")
+    paths = list(dict.fromkeys(image for given in args.inputs for image in list_images(given)))
+    options = SceneOptions(args.values, args.land, args.land_margin, not args.no_skip)
+    job = Job.anywhere(
+        args.model, args.device, args.runtime, args.score, options, bool(args.show_dir) or ".html" in suffixes
+    )
+    classes = job.inferencer().model_file.classes
+    scenes = dict.fromkeys(path for path in paths if is_scene(Path(path)))
+    images = [path for path in paths if path not in scenes]
+    batch = SceneBatch(job, outs[0] if outs else None, args.dask)
+    outcomes = chain(
+        zip(
+            images, job.inferencer().search_images(images, args.score, args.values, job.pictures), strict=True
+        ),
+        batch.run(list(scenes)),
+    )
+
+    names, skipped, findings = dict(zip(paths, picture_names(paths), strict=True)), Skipped(len(paths)), {}
+    for path, outcome in track(outcomes, len(paths), "Detecting"):
+        if isinstance(outcome, UserError):
+            skipped.add(outcome)
+            continue
+        if outcome.locations is None and suffixes & set(MAP_SUFFIXES):
+            skipped.add(
+                UserError(f"{path}: has no georeferencing, so its ships can go in a .csv but not on a map")
+            )
+            continue
+        if outcome.note:
+            print(f"{path}: {len(outcome.found.scores)} found; {outcome.note}", file=sys.stderr)
+        if args.show_dir:
+            save_picture(draw_findings(outcome, classes), args.show_dir / names[path])
+        if ".html" not in suffixes:
+            outcome.picture, outcome.chips = None, []
+        findings[path] = outcome
+    for out in outs or [None]:
+        write_findings(out, [findings[path] for path in paths if path in findings], classes)
     skipped.raise_if_any()
+    batch.forget()
 
 
 if __name__ == "__main__":

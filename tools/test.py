@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from mmship.errors import UserError
 from mmship.files import replacing
 from mmship.model_file import open_model
 from mmship_tools.command import Arguments, add_config_options, add_runtime_options, command, configure
@@ -16,8 +15,6 @@ def _test_detector(args: argparse.Namespace) -> dict[str, Any]:
     from swintfrm.evaluate import evaluate_model, format_scores
     from swintfrm.inferencer import ShipInferencer
 
-    if args.data is None:
-        raise UserError("give the data set's folder with --data")
     scores = evaluate_model(ShipInferencer(args.model, args.device, args.runtime), args.data)
     print(format_scores(scores))
     return scores

@@ -1,7 +1,1 @@
-_base_ = "./shipnet-l_ssdd.py"
-
-# Neither release has a split, so ShipDataset divides it 7:2:1 with this seed.
-data = dict(data_root="data/SAR-Ship-Dataset", split_seed=0)
-train_dataloader = dict(dataset=data)
-val_dataloader = dict(dataset=data)
-test_dataloader = dict(dataset=data)
+_base_ = ["../_base_/runtime.py", "../_base_/shipnet-l.py", "../_base_/sar-ship.py", "../_base_/sgd_300e.py"]

@@ -1,5 +1,5 @@
 # The small model and its CPU recipe. projects/swintfrm/README.md lists where it departs from the paper.
-_base_ = ["../_base_/runtime.py", "../_base_/ssdd.py"]
+_base_ = ["../_base_/runtime.py", "../_base_/ssdd_cpu.py"]
 
 model = dict(
     type="ShipNet",
@@ -25,21 +25,8 @@ model = dict(
     test_cfg=dict(score_thr=0.001, nms_pre=3000, nms=dict(type="nms", iou_threshold=0.6), max_per_img=300),
 )
 
-train_pipeline = [dict(type="ShipMosaic", size=256), dict(type="PackDetInputs", meta_keys=["img_shape"])]
-test_pipeline = [  # at native size
-    dict(type="LoadImageFromFile", color_type="grayscale"),
-    dict(type="PackDetInputs", meta_keys=["img_id", "img_path", "ori_shape", "img_shape"]),
-]
-# No loader processes: on a CPU they would take cores from the network.
-train_dataloader = dict(
-    batch_size=8, num_workers=0, persistent_workers=False, dataset=dict(pipeline=train_pipeline)
-)
-val_dataloader = dict(dataset=dict(pipeline=test_pipeline))
-test_dataloader = dict(dataset=dict(pipeline=test_pipeline))
-
-train_cfg = dict(type="EpochBasedTrainLoop", max_epochs=400, val_interval=40)
-optim_wrapper = dict(type="Bfloat16OptimWrapper", optimizer=dict(type="MuonAdam", lr=0.002, weight_decay=0.1))
-param_scheduler = [
-    dict(type="LinearLR", start_factor=0.05, end=4, convert_to_iter_based=True),
-    dict(type="LinearLR", start_factor=1, end_factor=0.005, begin=4),
+# The last fifth shows the longest ships whole, and fewer boxes that were recomputed after a rotation.
+late_mosaic = dict(_base_.mosaic, size=384, rotate=0.1, degrade=0.25)
+custom_hooks = [
+    dict(type="PipelineSwitchHook", switch_epoch=224, switch_pipeline=[late_mosaic, _base_.train_pipeline[-1]])
 ]

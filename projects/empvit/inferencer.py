@@ -26,6 +26,7 @@ from empvit.scans.sources import ReadOptions, is_live, is_scan_file, read_scans
 from mmship.errors import UserError
 from mmship.model_file import open_model
 from mmship.runtimes.loading import load_network
+from mmship.runtimes.network import raising
 
 Source = str | Path | np.ndarray
 
@@ -152,11 +153,10 @@ class BoatInferencer:
             ]
         else:
             rows = [(f"{name}:{row.line}", row.series) for row in read_ucr(Path(source))]
-        for outcome in self.network.map(
-            rows,
-            lambda row: (row[0], self.recipe.image(row[1])),
-            lambda where, outputs: self._verdict(where, outputs["output"]),
-        ):
-            if isinstance(outcome, UserError):
-                raise outcome
-            yield outcome
+        yield from raising(
+            self.network.map(
+                rows,
+                lambda row: (row[0], self.recipe.image(row[1])),
+                lambda where, outputs: self._verdict(where, outputs["output"]),
+            )
+        )

@@ -13,12 +13,7 @@ from empvit.contours.gasf import gasf
 from empvit.contours.recipe import Recipe
 from empvit.data.scoring import Confusion
 from empvit.scans.scan import Scan
-from mmship.files import replacing
-
-
-def _save(figure: Figure, path: Path) -> None:
-    with replacing(path) as scratch:
-        figure.savefig(scratch, dpi=90)
+from mmship.figures import save_figure
 
 
 def _from_above(axes: Axes, title: str, *layers: tuple[np.ndarray, str]) -> None:
@@ -58,7 +53,7 @@ def save_scan_picture(
         panels[4].set_title("GASF")
         panels[5].imshow((pseudo_colour(field).transpose(1, 2, 0) + 1) / 2)
         panels[5].set_title(f"Pseudo-colour, 3 x {recipe.size} x {recipe.size}")
-    _save(figure, path)
+    save_figure(figure, path)
 
 
 def save_confusion_picture(results: dict[str, Confusion], path: Path) -> None:
@@ -77,4 +72,4 @@ def save_confusion_picture(results: dict[str, Confusion], path: Path) -> None:
         for row, column in np.argwhere(counts):
             colour = "white" if counts[row, column] > counts.max() / 2 else "black"
             axes.text(column, row, counts[row, column], color=colour, ha="center", va="center")
-    _save(figure, path)
+    save_figure(figure, path)

@@ -6,7 +6,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from platformdirs import user_cache_path
+
 from mmship.errors import UserError
+
+
+def cache_folder() -> Path:
+    """For what can be made again: compiled models and pieces of coastline."""
+    return Path(os.environ.get("MMSHIP_CACHE") or user_cache_path("mmship"))
 
 
 @contextmanager

@@ -17,8 +17,7 @@ from mmship.runtimes.network import Outputs
 from swintfrm.data.layouts import find_layout
 from swintfrm.data.splits import Splits
 from swintfrm.detections import Detections, read_outputs
-from swintfrm.images import as_image, read_image
-from swintfrm.inferencer import list_images
+from swintfrm.images import as_image, list_images, read_image
 from swintfrm.network_input import InputScaling
 from swintfrm.simulate import simulate_scene
 

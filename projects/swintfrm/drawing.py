@@ -9,6 +9,8 @@ from PIL import Image
 
 from mmship.files import replacing
 from swintfrm.detections import Detections
+from swintfrm.findings import Findings
+from swintfrm.images import PICTURE_SUFFIX
 
 _YELLOW = (255, 200, 0)
 
@@ -28,18 +30,28 @@ def draw_detections(image: np.ndarray, found: Detections, classes: Sequence[str]
     return picture
 
 
+def draw_findings(findings: Findings, classes: Sequence[str]) -> np.ndarray:
+    """`findings` must have been made with pictures. A scene's may be smaller than the scene."""
+    if findings.picture is None:
+        raise ValueError("these findings have no picture")
+    scale = np.tile(np.divide(findings.picture.shape[1::-1], (findings.width, findings.height)), 2)
+    return draw_detections(
+        findings.picture, findings.found._replace(boxes=findings.found.boxes * scale), classes
+    )
+
+
 def save_picture(picture: np.ndarray, path: Path) -> None:
     with replacing(path) as scratch:
         Image.fromarray(picture).save(scratch, compress_level=1)
 
 
-def picture_names(images: Sequence[Path]) -> list[str]:
+def picture_names(images: Sequence[str]) -> list[str]:
     """A PNG name for each image. It is never an image's own name, and no two are the same."""
     names: dict[str, None] = {}
-    for image in images:
-        name, copy = f"{image.stem}.ships.png", 1
+    for image in map(Path, images):
+        name, copy = f"{image.stem}{PICTURE_SUFFIX}", 1
         while name in names:
             copy += 1
-            name = f"{image.stem}-{copy}.ships.png"
+            name = f"{image.stem}-{copy}{PICTURE_SUFFIX}"
         names[name] = None
     return list(names)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from mmship.errors import UserError
 from mmship.progress import track
+from mmship.runtimes.network import raising
 from swintfrm.data.scoring import ScoredImage, score_detections
 from swintfrm.data.splits import SUBSETS, Splits
 from swintfrm.inferencer import ShipInferencer
@@ -18,17 +19,25 @@ _COLUMNS = {
 }
 
 
-def evaluate_model(inferencer: ShipInferencer, root: Path, split: str = "test") -> dict[str, float]:
-    """`score_detections` at the model's own threshold."""
+def detect_in_split(
+    inferencer: ShipInferencer, root: Path | None, split: str = "test"
+) -> tuple[list[Path], list[ScoredImage]]:
+    """Every candidate down to the model's lowest score, beside the labels."""
+    if root is None:
+        raise UserError("give the data set's folder with --data")
     model = inferencer.model_file
-    images = Splits(root, model.classes, model.training.get("split_seed", 0)).read(split)
-    outcomes = track(inferencer.detect([image.path for image in images], threshold=0), len(images), "Testing")
-    scored = []
-    for image, outcome in zip(images, outcomes, strict=True):
-        if isinstance(outcome, UserError):
-            raise outcome
-        scored.append(ScoredImage(image.boxes, image.labels, outcome[1], image.subset))
-    return score_detections(scored, model.threshold)
+    images = Splits(root, model.classes, model.training["split_seed"]).read(split)
+    paths = [image.path for image in images]
+    outcomes = track(raising(inferencer.search(paths, threshold=0)), len(images), "Testing")
+    return paths, [
+        ScoredImage(image.boxes, image.labels, findings.found, image.subset)
+        for image, findings in zip(images, outcomes, strict=True)
+    ]
+
+
+def evaluate_model(inferencer: ShipInferencer, root: Path | None, split: str = "test") -> dict[str, float]:
+    """`score_detections` at the model's own threshold."""
+    return score_detections(detect_in_split(inferencer, root, split)[1], inferencer.model_file.threshold)
 
 
 def format_scores(scores: dict[str, float]) -> str:

@@ -1,5 +1,6 @@
 """A detector as a function of tensors alone, which is what a runtime runs or traces."""
 
+import numpy as np
 import torch
 from mmdet.structures import DetDataSample
 from torch import Tensor, nn
@@ -37,7 +38,9 @@ class PredictionGraph(nn.Module):
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         shapes = dict.fromkeys(("img_shape", "pad_shape", "batch_input_shape", "ori_shape"), images.shape[2:])
-        samples = [DetDataSample(metainfo=dict(shapes, scale_factor=(1, 1), border=[0] * 4)) for _ in images]
+        samples = [
+            DetDataSample(metainfo=dict(shapes, scale_factor=(1, 1), border=np.zeros(4))) for _ in images
+        ]
         found = [sample.pred_instances for sample in self.detector.predict(images, samples, rescale=False)]
         dets = [torch.cat([ships.bboxes, ships.scores[:, None]], 1) for ships in found]
         return pad_sequence(dets, True), pad_sequence([ships.labels for ships in found], True)

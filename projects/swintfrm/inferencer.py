@@ -1,6 +1,8 @@
 """Ship detection from Python."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -8,35 +10,33 @@ import numpy as np
 
 from mmship.errors import UserError
 from mmship.model_file import open_model
+from mmship.progress import track
 from mmship.runtimes.loading import load_network
+from mmship.runtimes.network import Outputs, raising
 from swintfrm.detections import Detections, read_outputs
-from swintfrm.drawing import draw_detections, picture_names, save_picture
-from swintfrm.images import IMAGE_SUFFIXES, as_image, read_image
+from swintfrm.drawing import draw_findings, picture_names, save_picture
+from swintfrm.findings import Findings
+from swintfrm.images import as_image, is_scene, list_images, needs_tiles, read_image
 from swintfrm.network_input import InputScaling
+from swintfrm.scenes.options import SceneOptions
 
 DEFAULT_MODEL = "shipnet-n_ssdd"
 
 Source = str | Path | np.ndarray
 
 
-def list_images(path: str) -> list[str]:
-    """A file as it was given, or the images in a folder and the folders below it, in name order."""
-    if Path(path).is_file():
-        return [path]
-    if not Path(path).is_dir():
-        raise UserError(f"{path}: no such file or folder")
-    inside = sorted(
-        found.relative_to(path)
-        for found in Path(path).rglob("[!.]*")
-        if found.suffix.lower() in IMAGE_SUFFIXES and not found.name.endswith(".ships.png")
-    )
-    if not inside:
-        raise UserError(f"{path}: holds no images ({', '.join(IMAGE_SUFFIXES)})")
-    return [f"{path.rstrip('/')}/{name}" for name in inside]
+def _name(source: Source) -> str:
+    return "array" if isinstance(source, np.ndarray) else str(source)
+
+
+def _is_scene(source: Source) -> bool:
+    if isinstance(source, np.ndarray):
+        return source.ndim > 1 and needs_tiles(*source.shape[:2])
+    return is_scene(Path(source))
 
 
 class ShipInferencer:
-    """Finds ships in images. It is called like MMDetection's DetInferencer.
+    """Finds ships in images and scenes. It is called like MMDetection's DetInferencer.
 
     Args:
         model: A shipped model's name, a model file, a work directory or an export directory.
@@ -54,60 +54,123 @@ class ShipInferencer:
     def __call__(
         self,
         inputs: Source | Sequence[Source],
-        pred_score_thr: float | None = None,
-        return_vis: bool = False,
-        out_dir: str | Path = "",
         batch_size: int | None = None,
+        return_vis: bool = False,
+        pred_score_thr: float | None = None,
+        out_dir: str | Path = "",
+        **scene_options: Any,
     ) -> dict[str, list[Any]]:
-        """Detect in files, folders or arrays (grey or BGR).
+        """Detect in files, folders or arrays (grey or BGR). `scene_options` are `SceneOptions`' fields.
 
-        Gives `predictions`, a dict of `bboxes`, `scores` and `labels` for each image, and with
-        `return_vis` RGB pictures under `visualization`. `out_dir` gets the pictures in `vis/`.
+        `predictions` has a dict of `bboxes`, `scores` and `labels` for each image, with `locations` for a
+        georeferenced one. With `return_vis`, `visualization` has RGB pictures; `out_dir` gets them in `vis/`.
         Scores under `pred_score_thr`, by default the model's own threshold, are left out.
         """
         sources: list[Any] = []
         for given in [inputs] if isinstance(inputs, Source) else inputs:
             sources += [given] if isinstance(given, np.ndarray) else list_images(str(given))
-        names = picture_names([Path("array" if isinstance(x, np.ndarray) else x) for x in sources])
+        pictures = bool(return_vis or out_dir)
+        outcomes = self.search(sources, pred_score_thr, SceneOptions(**scene_options), pictures, batch_size)
         results: dict[str, list[Any]] = {"predictions": [], "visualization": []}
-        for name, outcome in zip(names, self.detect(sources, pred_score_thr, batch_size), strict=True):
-            if isinstance(outcome, UserError):
-                raise outcome
-            image, found = outcome
-            results["predictions"].append(
-                {
-                    "labels": found.labels.tolist(),
-                    "scores": found.scores.tolist(),
-                    "bboxes": found.boxes.tolist(),
-                }
+        for name, findings in zip(picture_names([*map(_name, sources)]), raising(outcomes), strict=True):
+            prediction = dict(
+                zip(("bboxes", "scores", "labels"), (x.tolist() for x in findings.found), strict=True)
             )
-            if return_vis or out_dir:
-                picture = draw_detections(image, found, self.model_file.classes)
-                if return_vis:
-                    results["visualization"].append(picture)
+            if findings.locations is not None:
+                prediction["locations"] = [location._asdict() for location in findings.locations]
+            results["predictions"].append(prediction)
+            if pictures:
+                picture = draw_findings(findings, self.model_file.classes)
+                results["visualization"] += [picture] * return_vis
                 if out_dir:
                     save_picture(picture, Path(out_dir, "vis", name))
         return results
 
-    def detect(
-        self, sources: Sequence[Source], threshold: float | None = None, batch_size: int | None = None
-    ) -> Iterator[tuple[np.ndarray, Detections] | UserError]:
-        """Each image's pixels and ships, in order; or the error that kept it from being read."""
-        threshold = self.model_file.threshold if threshold is None else threshold
+    def search(
+        self,
+        sources: Sequence[Source],
+        threshold: float | None = None,
+        options: SceneOptions | None = None,
+        pictures: bool = False,
+        batch_size: int | None = None,
+    ) -> Iterator[Findings | UserError]:
+        """Each source's findings, in order; or the error that kept it from being read."""
+        options = options or SceneOptions()
+        for scenes, group in groupby(sources, _is_scene):
+            if scenes:
+                yield from (self._search_scene(scene, threshold, options, pictures) for scene in group)
+            else:
+                yield from self.search_images(list(group), threshold, options.values, pictures, batch_size)
 
-        def prepare(source: Source) -> tuple[np.ndarray, np.ndarray]:
+    def search_images(
+        self,
+        sources: Sequence[Source],
+        threshold: float | None = None,
+        form: str | None = None,
+        pictures: bool = False,
+        batch_size: int | None = None,
+    ) -> Iterator[Findings | UserError]:
+        """`search`, with each image in one pass of the network."""
+
+        def load(source: Source) -> tuple[Any, np.ndarray]:
             channels = self.scaling.channels
             image = (
-                as_image(source, channels)
+                as_image(source, channels, form)
                 if isinstance(source, np.ndarray)
-                else read_image(Path(source), channels)
+                else read_image(Path(source), channels, form)
             )
-            return image, self.scaling.prepare(image)
+            return (_name(source), image), image
 
-        def finish(image: np.ndarray, outputs: dict[str, np.ndarray]) -> tuple[np.ndarray, Detections]:
+        for outcome in self.detect(sources, load, threshold, batch_size):
+            if isinstance(outcome, UserError):
+                yield outcome
+            else:
+                (name, image), found = outcome
+                yield Findings(
+                    name, found, image.shape[1], image.shape[0], picture=image if pictures else None
+                )
+
+    def detect(
+        self,
+        sources: Sequence[Any],
+        load: Callable[[Any], tuple[Any, np.ndarray | None]],
+        threshold: float | None = None,
+        batch_size: int | None = None,
+    ) -> Iterator[tuple[Any, Any] | UserError]:
+        """For each source, the context that `load` gives and the Detections in its image, if it gives one."""
+        threshold = self.model_file.threshold if threshold is None else threshold
+
+        def prepare(source: Any) -> tuple[Any, np.ndarray | None]:
+            context, image = load(source)
+            if image is None:
+                return (context, None), None
+            return (context, image.shape[1::-1]), self.scaling.prepare(as_image(image, self.scaling.channels))
+
+        def finish(prepared: Any, outputs: Outputs) -> tuple[Any, Detections | None]:
+            context, size = prepared
+            if size is None:
+                return context, None
             found = read_outputs(outputs, self.model_file.model["test_cfg"], threshold)
-            boxes = self.scaling.restore(found.boxes, image.shape[1], image.shape[0])
+            boxes = self.scaling.restore(found.boxes, *size)
             inside = (boxes[:, 2:] > boxes[:, :2]).all(1)  # not wholly in the padding
-            return image, Detections(boxes[inside], found.scores[inside], found.labels[inside])
+            return context, Detections(boxes[inside], found.scores[inside], found.labels[inside])
 
         return self.network.map(sources, prepare, finish, batch_size)
+
+    def detect_tiles(
+        self, windows: Sequence[Any], load: Any, threshold: float | None = None
+    ) -> Iterator[Any]:
+        return iter(track(raising(self.detect(windows, load, threshold)), len(windows), "Tiles"))
+
+    def _search_scene(
+        self, source: Source, threshold: float | None, options: SceneOptions, pictures: bool
+    ) -> Findings | UserError:
+        from swintfrm.scenes.raster import open_raster  # GDAL and PROJ are slow to import
+        from swintfrm.scenes.search import SceneSearch
+
+        try:
+            with open_raster(source if isinstance(source, np.ndarray) else Path(source)) as raster:
+                search = SceneSearch(raster, options, min(self.scaling.scale) if self.scaling.scale else None)
+                return search.run(_name(source), partial(self.detect_tiles, threshold=threshold), pictures)
+        except UserError as error:
+            return error

@@ -25,8 +25,9 @@ class BoatMetric(BaseMetric):
         self.results += [(int(sample["gt_label"]), int(sample["pred_label"])) for sample in data_samples]
 
     def compute_metrics(self, results: list[tuple[int, int]]) -> dict[str, float]:
-        truths, answers = ([self.classes[pair[side]] for pair in results] for side in (0, 1))
-        confusion = Confusion.of(truths, answers, self.classes)
+        confusion = Confusion.of(
+            [(self.classes[truth], self.classes[answer]) for truth, answer in results], self.classes
+        )
         if self.picture:
             print(confusion.table("Test"))
             save_confusion_picture({"Test": confusion}, Path(self.picture))

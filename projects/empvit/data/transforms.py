@@ -149,6 +149,21 @@ class ColourField(BaseTransform):
 
 
 @TRANSFORMS.register_module()
+@dataclass
+class RawSeries(BaseTransform):
+    """In place of `GASF` and `ColourField`, for the 1-D baseline."""
+
+    size: int = Recipe.size
+    scaling: str = Recipe.scaling
+
+    def transform(self, results: Results) -> Results:
+        return {
+            **results,
+            "img": Recipe(size=self.size, scaling=self.scaling, raw=True).image(results["series"]),
+        }
+
+
+@TRANSFORMS.register_module()
 class AugmentImage(BaseTransform):
     def transform(self, results: Results) -> Results:
         return {**results, "img": augment.augment_image(results["img"], worker_rng())}

@@ -5,12 +5,15 @@ models load further files, so only plain registered parts are let through.
 """
 
 import contextlib
+import copy
 import io
 import warnings
+from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
 from mmengine import ConfigDict, DefaultScope
+from mmengine.model import revert_sync_batchnorm
 from mmengine.registry import WEIGHT_INITIALIZERS, Registry
 from safetensors.torch import load_file
 from torch import nn
@@ -50,22 +53,34 @@ def _is_plain_part(name: Any, scope: str) -> bool:
     return False
 
 
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    """The libraries print notes on their optional packages when imported, and stdout may be a table."""
+    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        yield
+
+
+def build_from_config(model: dict[str, Any], task: str) -> Any:
+    """Without pre-trained weights. The config is trusted."""
+    config = ConfigDict(copy.deepcopy(model))
+    drop_pretrained(config)
+    for part in dicts_in(config):
+        part.pop("checkpoint_path", None)  # timm's
+    with _quietly(), DefaultScope.overwrite_default_scope(SCOPES[task]):
+        return revert_sync_batchnorm(import_module(f"{SCOPES[task]}.registry").MODELS.build(config))
+
+
 def build_model(model_file: ModelFile) -> nn.Module:
     """The model with its weights, in evaluation mode. Its project must have been imported."""
     scope = SCOPES[model_file.task]
-    config = ConfigDict(model_file.model)
-    drop_pretrained(config)
-    # The libraries print notes on their optional packages when imported, and stdout may be a table.
-    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-        for part in dicts_in(config):
-            part.pop("checkpoint_path", None)  # timm's
-            foreign_scope = part.get("_scope_", scope) not in SCOPES.values()
-            if foreign_scope or ("type" in part and not _is_plain_part(part["type"], scope)):
+    with _quietly():
+        for part in dicts_in(model_file.model):
+            foreign = part.get("_scope_", scope) not in SCOPES.values() or ":" in str(part.get("model_name"))
+            if foreign or ("type" in part and not _is_plain_part(part["type"], scope)):
                 raise UserError(
                     f"{model_file.path}: names {part.get('type')!r}, which is not a registered model part"
                 )
-        with DefaultScope.overwrite_default_scope(scope):
-            model = import_module(f"{scope}.registry").MODELS.build(config)
+    model = build_from_config(model_file.model, model_file.task)
     try:
         model.load_state_dict(load_file(model_file.path))
     except RuntimeError as error:

@@ -28,6 +28,19 @@ def _focal_loss(logits: Tensor, labels: Tensor, weight: Tensor, gamma: float, al
     return loss * weight[labels, None] if weight.numel() else loss
 
 
+def _deform_geometry(options: dict[str, Any]) -> list[Any]:
+    names = ("dH", "dW", "padH", "padW", "dilationH", "dilationW", "group", "deformable_group")
+    return [*(options[name] for name in names), False]  # no modulation mask
+
+
+def _deform_gradients(grad: Tensor, features: Tensor, weight: Tensor, offset: Tensor, options: Any) -> Any:
+    """Of the features, the weight and the offset."""
+    unused = (features.new_zeros(len(features), 1), weight.new_zeros(len(weight)))
+    return torch.ops.torchvision._deform_conv2d_backward(
+        grad, features, weight, offset, *unused, *_deform_geometry(options)
+    )
+
+
 class TorchvisionOps(ModuleType):
     """The ops that common detectors call. Any other raises an error when it is called."""
 
@@ -89,3 +102,36 @@ class TorchvisionOps(ModuleType):
             logits = logits.detach().requires_grad_()
             total = _focal_loss(logits, labels, weight, gamma, alpha).sum()
             grad_input.copy_(torch.autograd.grad(total, logits)[0])
+
+    @staticmethod
+    def deform_conv_forward(
+        features: Tensor, weight: Tensor, offset: Tensor, output: Tensor, *buffers: Tensor, **options: Any
+    ) -> None:
+        unused = (features.new_zeros(len(features), 1), weight.new_zeros(len(weight)))
+        output.copy_(
+            torch.ops.torchvision.deform_conv2d(features, weight, offset, *unused, *_deform_geometry(options))
+        )
+
+    @staticmethod
+    def deform_conv_backward_input(
+        features: Tensor,
+        offset: Tensor,
+        grad: Tensor,
+        grad_input: Tensor,
+        grad_offset: Tensor,
+        weight: Tensor,
+        *buffers: Tensor,
+        **options: Any,
+    ) -> None:
+        gradients = _deform_gradients(grad, features, weight, offset, options)
+        grad_input.copy_(gradients[0])
+        grad_offset.copy_(gradients[2])
+
+    @staticmethod
+    def deform_conv_backward_parameters(
+        features: Tensor, offset: Tensor, grad: Tensor, grad_weight: Tensor, *buffers: Tensor, **options: Any
+    ) -> None:
+        # The weight's gradient does not depend on its values, so the zeros in grad_weight serve.
+        grad_weight.add_(
+            _deform_gradients(grad, features, grad_weight, offset, options)[1], alpha=options["scale"]
+        )

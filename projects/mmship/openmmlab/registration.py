@@ -9,6 +9,14 @@ from types import ModuleType
 
 from wrapt import register_post_import_hook
 
+_FORKS = {
+    "mmengine": "onedl-mmengine",
+    "mmcv": "onedl-mmcv",
+    "mmcv-lite": "onedl-mmcv",
+    "mmdet": "onedl-mmdetection",
+    "mmpretrain": "onedl-mmpretrain",
+}
+
 
 class _MissingOpsFinder(MetaPathFinder, Loader):
     """Supplies `mmcv._ext`. It is the last finder asked, so a compiled build wins."""
@@ -30,6 +38,20 @@ def _give_ssd_head_its_loss_attribute(ssd_head: ModuleType) -> None:
     ssd_head.SSDHead.loss_cls = None
 
 
+def _name_mixed_installs(mmengine: ModuleType) -> None:
+    """The forks use the same folders as upstream's packages, so having both leaves a blend of the two."""
+    from importlib.metadata import distributions  # slow to import
+
+    for upstream, fork in _FORKS.items():
+        names = [name for name in (upstream, fork) if any(distributions(name=name))]
+        if len(names) == 2:
+            print(
+                f"mmship: both {upstream} and {fork} are installed and overwrite each other. "
+                f"Run `pip uninstall {upstream} {fork}`, then install one of them",
+                file=sys.stderr,
+            )
+
+
 def extend(library: str, parts: str) -> None:
     """Make `library`'s registries import the module `parts` on their first look-up.
 
@@ -46,4 +68,5 @@ def extend(library: str, parts: str) -> None:
 
 
 sys.meta_path.append(_MissingOpsFinder())
+register_post_import_hook(_name_mixed_installs, "mmengine")
 register_post_import_hook(_give_ssd_head_its_loss_attribute, "mmdet.models.dense_heads.ssd_head")

@@ -1,14 +1,12 @@
 """Picks the fastest runtime for a model. With a cached or exported graph, torch is never imported."""
 
 import hashlib
-import os
 import shutil
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from mmship import __version__
 from mmship.errors import UserError
+from mmship.files import cache_folder
 from mmship.model_file import ModelFile
 from mmship.runtimes.network import Network
 from mmship.runtimes.onnx_network import OnnxNetwork
@@ -17,7 +15,7 @@ from mmship.runtimes.openvino_network import OpenVinoNetwork
 RUNTIMES = ("torch", "onnx", "openvino")
 
 
-def _default_device() -> str:
+def default_device() -> str:
     if not shutil.which("nvidia-smi"):  # asking torch takes longer than detecting
         return "cpu"
     import torch
@@ -28,9 +26,7 @@ def _default_device() -> str:
 def _cache_path(model_file: ModelFile) -> Path:
     with model_file.path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return Path(
-        os.environ.get("MMSHIP_CACHE") or user_cache_path("mmship"), f"{__version__}-{digest[:32]}.onnx"
-    )
+    return cache_folder() / f"{__version__}-{digest[:32]}.onnx"
 
 
 def open_compiled(path: Path, runtime: str | None, device: str = "cpu") -> Network:
@@ -51,7 +47,7 @@ def load_network(
         raise UserError(f"the runtime must be one of {', '.join(RUNTIMES)}, not {runtime}")
     if model_file.is_export:
         return open_compiled(model_file.path, runtime, device or "cpu")
-    device = device or (_default_device() if runtime in (None, "torch") else "cpu")
+    device = device or (default_device() if runtime in (None, "torch") else "cpu")
     wants_compiled = runtime != "torch" and (device == "cpu" or runtime is not None)
     if wants_compiled and (cached := _cache_path(model_file)).is_file():
         return open_compiled(cached, runtime, device)

@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -23,6 +23,14 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def raising(outcomes: Iterable[Result | UserError]) -> Iterator[Result]:
+    """For callers of `Network.map` that cannot do without any result."""
+    for outcome in outcomes:
+        if isinstance(outcome, UserError):
+            raise outcome
+        yield outcome
+
+
 class Network(ABC):
     """A network with its weights. It may be called from several threads."""
 
@@ -40,13 +48,14 @@ class Network(ABC):
     def map(
         self,
         sources: Sequence[Source],
-        prepare: Callable[[Source], tuple[Context, np.ndarray]],
+        prepare: Callable[[Source], tuple[Context, np.ndarray | None]],
         finish: Callable[[Context, Outputs], Result],
         batch_size: int | None = None,
     ) -> Iterator[Result | UserError]:
         """`prepare`, run and `finish` each source, in order. A source's UserError is its result.
 
-        Only inputs of one shape share a batch, so no result depends on its neighbours.
+        Only inputs of one shape share a batch, so no result depends on its neighbours. A source
+        that `prepare` gives no tensor for is finished with no outputs.
         """
         batch_size = batch_size or self.batch_size
         workers = min(core_count(), 8)
@@ -58,7 +67,10 @@ class Network(ABC):
             for index, source in enumerate(chunk):
                 try:
                     context, tensor = prepare(source)
-                    by_shape[tensor.shape].append((index, context, tensor))
+                    if tensor is None:
+                        results[index] = finish(context, {})
+                    else:
+                        by_shape[tensor.shape].append((index, context, tensor))
                 except UserError as error:
                     results[index] = error
             for group in by_shape.values():

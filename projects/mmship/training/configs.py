@@ -1,11 +1,11 @@
 """Finding and editing configs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from mmengine import Config
+from mmengine import Config, DictAction
 
 from mmship.errors import UserError
 
@@ -40,6 +40,26 @@ def load_config(config: str | Path, options: dict[str, Any] | None = None) -> Co
     return loaded
 
 
+def parse_options(options: Sequence[str]) -> dict[str, Any]:
+    """`--cfg-options`, read as MMEngine reads them."""
+    if wrong := [option for option in options if "=" not in option]:
+        raise UserError(f"--cfg-options takes KEY=VALUE, not {wrong[0]}")
+    return {key: DictAction._parse_iterable(value) for key, value in (x.split("=", 1) for x in options)}
+
+
+def stock_model(config: str) -> dict[str, Any]:
+    """The model of one of MMDetection's installed configs, for one class and scored down to 0.001 like ours.
+
+    `_base_` cannot do this: MMEngine refuses two bases that both define the data.
+    """
+    model = Config.fromfile(_package_folder("mmdet") / ".mim/configs" / config).model.to_dict()
+    set_class_count(model, 1)
+    for part in dicts_in(model["test_cfg"]):
+        if "score_thr" in part:
+            part["score_thr"] = 0.001
+    return model
+
+
 def dicts_in(node: Any) -> Iterator[dict[str, Any]]:
     """Every dict in a config tree, parents first. They may be edited on the way."""
     if isinstance(node, dict):
@@ -63,6 +83,10 @@ def drop_pretrained(model: dict[str, Any]) -> None:
             part["init_cfg"] = None
         if part.get("pretrained"):
             part["pretrained"] = False if part["pretrained"] is True else None
+
+
+def asks_for_pretrained(model: dict[str, Any]) -> bool:
+    return any(part.get("type") == "Pretrained" or part.get("pretrained") for part in dicts_in(model))
 
 
 def unfreeze(model: dict[str, Any]) -> None:

@@ -1,24 +1,24 @@
 """Makes a model file from a config and a checkpoint."""
 
 from pathlib import Path
+from typing import Any
 
 from mmengine import Config
 
 from mmship.errors import UserError
 from mmship.model_file import NAME_IN_WORK_DIR, ModelFile
-from mmship.openmmlab.checkpoints import read_checkpoint
-from mmship.training.configs import drop_pretrained, set_class_count
+from mmship.training.configs import asks_for_pretrained, drop_pretrained, set_class_count
 from mmship.training.task import Task
 
 
-def package_checkpoint(
-    cfg: Config, task: Task, checkpoint: Path, folder: Path, validation: dict[str, float] | None = None
+def package(
+    cfg: Config, task: Task, content: dict[str, Any], folder: Path, validation: dict[str, float] | None = None
 ) -> ModelFile:
-    """A checkpoint's `state_dict` holds the averaged weights, where training kept an average."""
-    content, validation = read_checkpoint(checkpoint), validation or {}
+    """`content` is a checkpoint's. Its `state_dict` holds the averaged weights, where training kept an average."""
+    validation = validation or {}
     meta = content.get("meta", {})
     if not (classes := list(meta.get("dataset_meta", {}).get("classes") or [])):
-        raise UserError(f"{checkpoint}: is not an MMEngine checkpoint that names its classes")
+        raise UserError(f"{cfg.filename}: its checkpoint is not one of MMEngine's that names its classes")
     model = cfg.model.to_dict()
     drop_pretrained(model)
     set_class_count(model, len(classes))
@@ -32,8 +32,10 @@ def package_checkpoint(
         threshold=validation.get("threshold", task.default_threshold),
         training={
             "config": Path(cfg.filename).stem,
-            "data": cfg.train_dataloader.dataset.type,
-            "split_seed": cfg.train_dataloader.dataset.get("split_seed", 0),
+            "data": cfg.test_dataloader.dataset.type,
+            "split_seed": cfg.test_dataloader.dataset.get("split_seed", 0),
+            "pretrained": asks_for_pretrained(cfg.model)
+            or bool(cfg.get("load_from") and not cfg.get("resume")),
             "steps": meta.get("iter"),
             "minutes": round(seconds / 60, 1),
             "validation": validation,

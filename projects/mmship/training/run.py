@@ -1,5 +1,7 @@
 """Runs a config: training to a model file, or testing a checkpoint."""
 
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +13,12 @@ from mmengine.runner import Runner
 from mmship.allocator import keep_freed_memory
 from mmship.errors import UserError
 from mmship.model_file import NAME_IN_WORK_DIR, shipped_models
-from mmship.openmmlab.checkpoints import refuse_code_in_checkpoints
+from mmship.openmmlab.checkpoints import read_checkpoint, refuse_code_in_checkpoints
+from mmship.openmmlab.distributed import join_cpu_processes
 from mmship.training import parts
-from mmship.training.configs import drop_pretrained, unfreeze
+from mmship.training.configs import asks_for_pretrained, drop_pretrained, unfreeze
 from mmship.training.hooks import LAST_CHECKPOINT
-from mmship.training.packaging import package_checkpoint
+from mmship.training.packaging import package
 from mmship.training.task import Task
 
 
@@ -30,10 +33,14 @@ def start_from_scratch(cfg: Config) -> None:
 
 
 def use_mixed_precision(cfg: Config) -> None:
+    if cfg.optim_wrapper is None:
+        return
     cfg.optim_wrapper.type = "AmpOptimWrapper" if torch.cuda.is_available() else "Bfloat16OptimWrapper"
 
 
 def fit_into_minutes(cfg: Config, minutes: float) -> None:
+    if cfg.train_cfg is None:
+        return
     schedule = {
         key: cfg.train_cfg[key] for key in ("max_epochs", "max_iters", "val_interval") if key in cfg.train_cfg
     }
@@ -67,6 +74,7 @@ def _start_or_resume(cfg: Config, resume: str | None) -> None:
 def _build_runner(cfg: Config, *hooks: dict[str, Any]) -> Runner:
     refuse_code_in_checkpoints()
     keep_freed_memory()
+    join_cpu_processes(cfg)
     cfg.custom_hooks = [*(cfg.get("custom_hooks") or []), *hooks]
     return Runner.from_cfg(cfg.deepcopy())  # some models edit their config
 
@@ -79,17 +87,45 @@ def train(cfg: Config, task: Task, resume: str | None = None) -> Path:
     cfg.work_dir = str(default_work_dir(cfg))
     _start_or_resume(cfg, resume)
     task.describe_input(cfg)  # a pipeline that no model file can hold should fail before training
-    runner = _build_runner(
-        cfg,
-        dict(type="WeightsMustFitHook", new_classes=not cfg.get("resume")),
-        dict(type="ProgressHook"),
-        dict(type="LastCheckpointHook"),
-    )
-    runner.train()
+    if cfg.train_cfg is None:
+        return _calibrate(cfg, task)
+    with _explaining_downloads(cfg):
+        runner = _build_runner(
+            cfg,
+            dict(type="WeightsMustFitHook", new_classes=not cfg.get("resume")),
+            dict(type="ProgressHook"),
+            dict(type="LastCheckpointHook"),
+        )
+        runner.train()
     scores = _validation_scores(runner)
     if is_main_process():
-        package_checkpoint(cfg, task, Path(cfg.work_dir, LAST_CHECKPOINT), Path(cfg.work_dir), scores)
+        package(cfg, task, read_checkpoint(Path(cfg.work_dir, LAST_CHECKPOINT)), Path(cfg.work_dir), scores)
     return Path(cfg.work_dir, NAME_IN_WORK_DIR)
+
+
+def _calibrate(cfg: Config, task: Task) -> Path:
+    """A model that learns nothing still gets its threshold from the validation data."""
+    runner = _build_runner(cfg)
+    scores = _validation_scores(runner)
+    meta = {"dataset_meta": runner.val_dataloader.dataset.metainfo, "iter": 0}
+    return package(
+        cfg, task, {"state_dict": runner.model.state_dict(), "meta": meta}, Path(cfg.work_dir), scores
+    ).path
+
+
+@contextlib.contextmanager
+def _explaining_downloads(cfg: Config) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if asks_for_pretrained(cfg.model) and type(error).__module__.startswith(
+            ("urllib", "http", "huggingface_hub")
+        ):
+            raise UserError(
+                f"{cfg.filename}: its pre-trained weights cannot be downloaded ({str(error).splitlines()[0]}). "
+                "Add --from-scratch to train without them"
+            ) from error
+        raise
 
 
 def _validation_scores(runner: Runner) -> dict[str, float]:

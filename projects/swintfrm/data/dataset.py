@@ -1,7 +1,6 @@
 """The registered data set."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -33,10 +32,7 @@ class ShipDataset(BaseDetDataset):
         super().__init__(pipeline=steps, serialize_data=False, **options)
 
     def load_data_list(self) -> list[dict[str, Any]]:
-        root = Path(self.data_root)
-        self.images = _splits(
-            root, tuple(self.metainfo["classes"]), self.split_seed, root.exists() and root.stat().st_mtime_ns
-        ).read(self.split)
+        self.images = Splits(Path(self.data_root), self.metainfo["classes"], self.split_seed).read(self.split)
         return [
             {
                 "img_id": index,
@@ -58,9 +54,3 @@ class ShipDataset(BaseDetDataset):
         if self.test_mode:  # ShipMetric scores against the labels as read, whatever the pipeline did
             packed["data_samples"].set_metainfo({"labelled_image": self.images[info["img_id"]]})
         return packed
-
-
-@lru_cache(maxsize=1)
-def _splits(root: Path, classes: tuple[str, ...], seed: int, modified: int) -> Splits:
-    """Shared by a run's training and validation sets, because finding copies reads every image."""
-    return Splits(root, classes, seed)

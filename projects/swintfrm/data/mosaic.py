@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise, product
 from pathlib import Path
 
 import cv2
@@ -13,6 +14,7 @@ from swintfrm.data.outlines import ship_outlines, visible_boxes
 from swintfrm.data.splits import LabelledImage
 from swintfrm.images import read_image
 
+_TILE_SIDE = 128
 _CACHED_IMAGES = 2048
 _CACHED_PIXELS = 1_500_000  # larger images are read each time, which bounds the cache at 3 GB
 _read_cached = lru_cache(_CACHED_IMAGES)(read_image)
@@ -42,10 +44,12 @@ def warp(pixels: np.ndarray, matrix: np.ndarray, width: int, height: int) -> np.
 
 @dataclass(frozen=True)
 class MosaicRecipe:
-    """All but `size` and `scales` are probabilities."""
+    """The fields from `native` on are probabilities."""
 
     size: int = 256
     scales: tuple[float, float] = (0.4, 1.7)
+    label_offset: float = 0.0
+    """Pixels by which the ships lie right of and below their labels. A flip would double this error."""
     native: float = 0.25
     """A tile keeps its pixels unresampled, as at test time."""
     rotate: float = 0.3
@@ -58,7 +62,7 @@ class MosaicRecipe:
 
 
 class MosaicMaker:
-    """Builds each training image from up to four tiles, each cut from a random image."""
+    """Builds each training image from tiles of about 128 pixels, each cut from a random image."""
 
     def __init__(
         self, images: Sequence[LabelledImage], recipe: MosaicRecipe, rng: np.random.Generator
@@ -98,18 +102,23 @@ class MosaicMaker:
         """Left, top, width and height of each tile. Large ships and ports get room for their context."""
         size, rng = self.recipe.size, self.rng
         longest = (first.boxes[:, 2:] - first.boxes[:, :2]).max(initial=0)
-        if rng.random() < (0.8 if longest > 0.4 * size else 0.4 if self._has_land(first) else 0.05):
+        if rng.random() < (0.8 if longest > 0.75 * _TILE_SIDE else 0.4 if self._has_land(first) else 0.05):
             return [(0, 0, size, size)]
-        x, y = (int(cut) for cut in rng.integers(size * 3 // 8, size * 5 // 8 + 1, 2))
-        return [(0, 0, x, y), (x, 0, size - x, y), (0, y, x, size - y), (x, y, size - x, size - y)]
+        count = max(size // _TILE_SIDE, 2)
+        xs, ys = (
+            pairwise([0, *((np.arange(1, count) + rng.uniform(-0.25, 0.25, count - 1)) * size / count).astype(int), size])
+            for _ in range(2)
+        )
+        return [(left, top, right - left, bottom - top) for (left, right), (top, bottom) in product(xs, ys)]
 
     def _tile(
         self, image: LabelledImage, width: int, height: int
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        outlines = ship_outlines(image.boxes, image.rotated)
+        outlines = ship_outlines(image.boxes, image.rotated) + self.recipe.label_offset
         matrix = self._placement(image, outlines, np.array([width, height]))
         tile = warp(_pixels(image), matrix, width, height)
-        boxes, visible = visible_boxes(outlines @ matrix[:, :2].T + matrix[:, 2], width, height)
+        outlines = outlines @ matrix[:, :2].T + matrix[:, 2] - self.recipe.label_offset
+        boxes, visible = visible_boxes(outlines, width, height)
         if self.rng.random() < self.recipe.degrade:
             tile = degrade(tile, boxes[visible], self.rng)
         return tile, boxes[visible], image.labels[visible]

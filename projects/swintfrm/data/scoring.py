@@ -1,4 +1,4 @@
-"""Scores detections with pycocotools."""
+"""Scores detections on pycocotools' matches."""
 
 import contextlib
 import io
@@ -22,15 +22,17 @@ class ScoredImage:
     subset: str | None = None
 
 
-def _coco(per_image: list[tuple[np.ndarray, np.ndarray, np.ndarray]], classes: list[int]) -> COCO:
+def _coco(per_image: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]], classes: list[int]) -> COCO:
     annotations: list[dict[str, Any]] = []
-    for image, (boxes, scores, labels) in enumerate(per_image):
-        for (x1, y1, x2, y2), score, label in zip(
-            boxes.tolist(), scores.tolist(), labels.tolist(), strict=True
-        ):
-            shape = dict(bbox=[x1, y1, x2 - x1, y2 - y1], area=(x2 - x1) * (y2 - y1), iscrowd=0)
+    for image, ships in enumerate(per_image):
+        for (x1, y1, x2, y2), score, label in zip(*(values.tolist() for values in ships), strict=True):
+            shape = dict(
+                corners=[x1, y1, x2, y2], bbox=[x1, y1, x2 - x1, y2 - y1], area=(x2 - x1) * (y2 - y1)
+            )
             annotations.append(
-                dict(shape, id=len(annotations) + 1, image_id=image, category_id=label, score=score)
+                dict(
+                    shape, id=len(annotations) + 1, image_id=image, category_id=label, score=score, iscrowd=0
+                )
             )
     coco = COCO()
     coco.dataset = {
@@ -42,43 +44,107 @@ def _coco(per_image: list[tuple[np.ndarray, np.ndarray, np.ndarray]], classes: l
     return coco
 
 
-def _evaluate(images: Sequence[ScoredImage]) -> COCOeval:
-    classes = sorted({0, *(int(label) for image in images for label in (*image.labels, *image.found.labels))})
-    with contextlib.redirect_stdout(io.StringIO()):
-        truth = _coco([(image.boxes, np.ones(len(image.boxes)), image.labels) for image in images], classes)
-        evaluation = COCOeval(truth, _coco([image.found for image in images], classes), "bbox")
-        evaluation.params.areaRng, evaluation.params.maxDets = evaluation.params.areaRng[:1], [100]
-        evaluation.evaluate()
-        evaluation.accumulate()
-    return evaluation
+class Matches:
+    """Which detections hit a ship, at COCO's ten IoU thresholds, for the 100 best of each image."""
 
+    def __init__(self, images: Sequence[ScoredImage]) -> None:
+        self.classes = sorted(
+            {0, *(int(label) for image in images for label in (*image.labels, *image.found.labels))}
+        )
+        with contextlib.redirect_stdout(io.StringIO()):
+            truth = _coco(
+                [(image.boxes, np.ones(len(image.boxes)), image.labels) for image in images], self.classes
+            )
+            self._coco = COCOeval(truth, _coco([image.found for image in images], self.classes), "bbox")
+            self._coco.params.maxDets = [100]
+            self._coco.evaluate()
+            self._coco.accumulate()
+        any_size = self._coco.params.areaRng[0]
+        self._entries = [entry for entry in self._coco.evalImgs if entry and entry["aRng"] == any_size]
+        self.ships = np.array([[np.sum(image.labels == label) for image in images] for label in self.classes])
+        table = np.reshape(
+            [
+                (score, entry["image_id"], entry["category_id"], *matched)
+                for entry in self._entries
+                for score, matched in zip(entry["dtScores"], entry["dtMatches"].T, strict=True)
+            ],
+            (-1, 13),
+        )
+        table = table[np.argsort(-table[:, 0], kind="stable")]
+        self.scores, self.images, self.labels, self.hits = (
+            table[:, 0],
+            table[:, 1].astype(int),
+            table[:, 2],
+            table[:, 3:].T > 0,
+        )
 
-def _figures(images: Sequence[ScoredImage], threshold: float | None) -> dict[str, float]:
-    evaluation = _evaluate(images)
-    matches = [match for match in evaluation.evalImgs if match]
-    scores = np.array([score for match in matches for score in match["dtScores"]])
-    hits = np.array([ship > 0 for match in matches for ship in match["dtMatches"][0]], dtype=bool)
-    order = np.argsort(-scores, kind="stable")
-    ships = sum(len(image.boxes) for image in images)
-    # Entry n of each describes keeping the n best detections.
-    hit_counts, kept = np.append(0, hits[order].cumsum()), np.arange(len(order) + 1)
-    f1 = 2 * hit_counts / np.maximum(kept + ships, 1)
-    if threshold is None:
-        # The middle of the range that is as good as the best: one peak on a small set is mostly noise.
-        edges = np.concatenate([[1], scores[order], [0]])
-        good = np.flatnonzero(f1 >= f1.max() - 0.005)
-        threshold = round(float(edges[good[0]] + edges[good[-1] + 1]) / 2, 3)
-    count = int((scores >= threshold).sum())
-    curves = evaluation.eval["precision"]  # IoU threshold first; -1 for a class without ships
-    return {
-        "precision": float(hit_counts[count] / max(count, 1)),
-        "recall": float(hit_counts[count] / max(ships, 1)),
-        "f1": float(f1[count]),
-        "best_f1": float(f1.max()),
-        "ap50": float(curves[0][curves[0] >= 0].mean()) if ships else float("nan"),
-        "ap50_95": float(curves[curves >= 0].mean()) if ships else float("nan"),
-        "threshold": threshold,
-    }
+    def _coco_ap(self, size: int = 0, ious: slice = slice(None)) -> float:
+        curves = self._coco.eval["precision"][ious, :, :, size]
+        return float(curves[curves >= 0].mean()) if (curves >= 0).any() else float("nan")  # -1: no such ships
+
+    def ap(self) -> dict[str, float]:
+        return {"ap50": self._coco_ap(ious=slice(1)), "ap50_95": self._coco_ap()}
+
+    def ap_by_size(self) -> dict[str, float]:
+        return {
+            f"ap_{name}": self._coco_ap(size) for size, name in enumerate(("small", "medium", "large"), 1)
+        }
+
+    def average_precisions(self, weights: np.ndarray) -> np.ndarray:
+        """AP at each IoU if each image counted `weights` times: a resample, without matching again."""
+        by_class = []
+        for label, ships in zip(self.classes, self.ships @ weights, strict=True):
+            counted = (self.labels == label) & (weights[self.images] > 0)
+            times = weights[self.images[counted]]
+            if ships:
+                hits = (self.hits[:, counted] * times).cumsum(1)
+                precision = np.pad(hits / times.cumsum(), [(0, 0), (0, 1)])
+                precision = np.maximum.accumulate(precision[:, ::-1], 1)[:, ::-1]
+                reached = [np.searchsorted(row / ships, self._coco.params.recThrs) for row in hits]
+                by_class.append(np.take_along_axis(precision, np.array(reached), 1).mean(1))
+        return np.mean(by_class or [np.zeros(10)], 0)
+
+    def _f1_curve(self) -> np.ndarray:
+        """Entry n is the F1 of keeping the n best detections."""
+        return (
+            2
+            * np.append(0, self.hits[0].cumsum())
+            / np.maximum(np.arange(len(self.scores) + 1) + self.ships.sum(), 1)
+        )
+
+    def best_f1(self) -> float:
+        return float(self._f1_curve().max())
+
+    def best_threshold(self) -> float:
+        """The middle of the range that is as good as the best: one peak on a small set is mostly noise."""
+        edges = np.concatenate([[1], self.scores, [0]])
+        good = np.flatnonzero(self._f1_curve() >= self.best_f1() - 0.005)
+        return round(float(edges[good[0]] + edges[good[-1] + 1]) / 2, 3)
+
+    def at_threshold(self, threshold: float) -> tuple[float, float, float]:
+        """Precision, recall and F1 at IoU 0.5."""
+        kept = int(np.sum(self.scores >= threshold))
+        hits, ships = int(self.hits[0, :kept].sum()), int(self.ships.sum())
+        return hits / max(kept, 1), hits / max(ships, 1), 2 * hits / max(kept + ships, 1)
+
+    def outcomes(self, image: int, threshold: float) -> dict[str, list[list[float]]]:
+        """One image's boxes under `hit`, `false alarm` and `miss`."""
+        outcomes: dict[str, list[list[float]]] = {"hit": [], "false alarm": [], "miss": []}
+        for entry in (entry for entry in self._entries if entry["image_id"] == image):
+            kept = [
+                pair
+                for *pair, score in zip(entry["dtIds"], entry["dtMatches"][0], entry["dtScores"], strict=True)
+                if score >= threshold
+            ]
+            for found, ship in kept:
+                outcomes["hit" if ship else "false alarm"].append(self._coco.cocoDt.anns[found]["corners"])
+            missed = set(entry["gtIds"]) - {ship for _, ship in kept}
+            outcomes["miss"] += [self._coco.cocoGt.anns[ship]["corners"] for ship in missed]
+        return outcomes
+
+    def figures(self, threshold: float) -> dict[str, float]:
+        counted = dict(zip(("precision", "recall", "f1"), self.at_threshold(threshold), strict=True))
+        return {**counted, "best_f1": self.best_f1(), **self.ap()}
 
 
 def score_detections(images: Sequence[ScoredImage], threshold: float | None = None) -> dict[str, float]:
@@ -86,9 +152,10 @@ def score_detections(images: Sequence[ScoredImage], threshold: float | None = No
 
     Without a `threshold` on the score, the one with the best F1 on these images is chosen.
     """
-    figures = _figures(images, threshold)
+    matches = Matches(images)
+    threshold = matches.best_threshold() if threshold is None else threshold
+    figures = {**matches.figures(threshold), "threshold": threshold}
     for subset in SUBSETS:
         if part := [image for image in images if image.subset == subset]:
-            of_part = _figures(part, figures["threshold"])
-            figures |= {f"{subset}_{name}": value for name, value in of_part.items() if name != "threshold"}
+            figures |= {f"{subset}_{name}": value for name, value in Matches(part).figures(threshold).items()}
     return figures

@@ -9,7 +9,7 @@ from mmdet.registry import TRANSFORMS
 
 from mmship.training.randomness import worker_rng
 from swintfrm.data.mosaic import MosaicMaker, MosaicRecipe
-from swintfrm.images import read_image
+from swintfrm.images import as_image, read_image
 
 
 @TRANSFORMS.register_module()
@@ -29,7 +29,8 @@ class LoadSARImage(BaseTransform):
 class ShipMosaic(BaseTransform):
     """Starts a ShipDataset's training pipeline with a grey mosaic. It takes `MosaicRecipe`'s fields."""
 
-    def __init__(self, **recipe: Any) -> None:
+    def __init__(self, channels: int = 1, **recipe: Any) -> None:
+        self.channels = channels
         self.recipe = MosaicRecipe(**recipe)
         self._maker: MosaicMaker | None = None
 
@@ -38,4 +39,9 @@ class ShipMosaic(BaseTransform):
         self._maker = self._maker or MosaicMaker(results["labelled_images"](), self.recipe, rng)
         self._maker.rng = rng
         image, boxes, labels = self._maker()
-        return {"img": image, "img_shape": image.shape, "gt_bboxes": boxes, "gt_bboxes_labels": labels}
+        return {
+            "img": as_image(image, self.channels),
+            "img_shape": image.shape,
+            "gt_bboxes": boxes,
+            "gt_bboxes_labels": labels,
+        }

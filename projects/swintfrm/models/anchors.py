@@ -8,6 +8,8 @@ from mmengine.model import is_model_wrapper
 from mmengine.runner import Runner
 from scipy.cluster.vq import kmeans
 
+from swintfrm.models.anchor_head import YOLOv5AnchorHead
+
 
 def fit_anchors(sizes: np.ndarray, count: int) -> np.ndarray | None:
     """`count` (width, height) pairs, smallest first, or None if the boxes are too few to tell.
@@ -22,21 +24,25 @@ def fit_anchors(sizes: np.ndarray, count: int) -> np.ndarray | None:
 
 @HOOKS.register_module()
 class FitAnchorsHook(Hook):
-    """Sets a new model's anchors from the boxes, as they are with each image's long side at `size`."""
+    """Sets a new YOLOv5AnchorHead's anchors from the boxes, with each image's long side at `size` if given."""
 
-    def __init__(self, size: int = 640) -> None:
+    def __init__(self, size: int | None = None) -> None:
         self.size = size
 
     def before_run(self, runner: Runner) -> None:
-        if runner.cfg.get("load_from") or runner.cfg.get("resume"):
-            return  # trained weights come with the anchors that they were trained for
+        head = getattr(
+            runner.model.module if is_model_wrapper(runner.model) else runner.model, "bbox_head", None
+        )
+        # Trained weights come with the anchors that they were trained for.
+        if not isinstance(head, YOLOv5AnchorHead) or runner.cfg.get("load_from") or runner.cfg.get("resume"):
+            return
         dataset = runner.train_dataloader.dataset
         sizes = [
-            np.subtract(ship["bbox"][2:], ship["bbox"][:2]) * self.size / max(image["width"], image["height"])
+            np.subtract(ship["bbox"][2:], ship["bbox"][:2])
+            * (self.size / max(image["width"], image["height"]) if self.size else 1)
             for image in map(dataset.get_data_info, range(len(dataset)))
             for ship in image["instances"]
         ]
-        head = (runner.model.module if is_model_wrapper(runner.model) else runner.model).bbox_head
         anchors = fit_anchors(np.reshape(sizes, (-1, 2)), head.anchors.numel() // 2)
         if anchors is not None:
             head.anchors.copy_(torch.from_numpy(anchors).view_as(head.anchors))

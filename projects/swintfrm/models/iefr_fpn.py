@@ -59,8 +59,12 @@ class IEFRFPN(BaseModule):
             Conv(width, out_channels) if out_channels else nn.Identity() for width in in_channels
         )
 
+    def pyramid(self, maps: Sequence[Tensor]) -> list[Tensor]:
+        """The levels before FRM."""
+        return self.top_down([*maps[:-1], self.iem(maps[-1])])[0]
+
     def forward(self, maps: Sequence[Tensor]) -> tuple[Tensor, ...]:
-        pyramid, _ = self.top_down([*maps[:-1], self.iem(maps[-1])])
+        pyramid = self.pyramid(maps)
         if self.frm is not None:
             pyramid = [refine(pyramid) for refine in self.frm]
         outputs = [project(level) for project, level in zip(self.project, pyramid, strict=True)]

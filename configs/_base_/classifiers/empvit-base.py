@@ -1,6 +1,3 @@
-default_scope = "mmpretrain"
-custom_imports = dict(imports=["empvit"])
-
 model = dict(
     type="ImageClassifier",
     backbone=dict(type="EMPViT", arch="base", single_path=True, second_local_conv=True),
@@ -13,5 +10,3 @@ model = dict(
         loss=dict(type="LabelSmoothLoss", label_smooth_val=0.05),
     ),
 )
-val_evaluator = dict(type="BoatMetric")
-test_evaluator = dict(type="BoatMetric")

@@ -1,0 +1,3 @@
+_base_ = "./empvit-base.py"
+
+model = dict(backbone=dict(arch="base+"))

@@ -1,0 +1,3 @@
+_base_ = "./empvit-base.py"
+
+model = dict(backbone=dict(_delete_=True, type="MPViT", arch="tiny"), head=dict(in_channels=216))

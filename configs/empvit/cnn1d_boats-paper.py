@@ -1,0 +1,11 @@
+_base_ = ["../_base_/classifiers/cnn1d.py", "../_base_/boats_paper.py"]
+
+test_pipeline = [
+    dict(type="JoinViews", scaling="unit"),
+    dict(type="RawSeries", size=256, scaling="unit"),
+    dict(type="PackField"),
+]
+train_pipeline = [dict(type="RandomViews"), *test_pipeline]
+train_dataloader = dict(dataset=dict(pipeline=train_pipeline))
+val_dataloader = dict(dataset=dict(pipeline=test_pipeline))
+test_dataloader = dict(dataset=dict(pipeline=test_pipeline))

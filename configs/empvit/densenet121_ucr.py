@@ -1,0 +1,1 @@
+_base_ = ["../_base_/classifiers/densenet121.py", "../_base_/ucr.py"]

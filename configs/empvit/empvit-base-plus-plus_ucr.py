@@ -1,0 +1,1 @@
+_base_ = ["../_base_/classifiers/empvit-base-plus-plus.py", "../_base_/ucr.py"]

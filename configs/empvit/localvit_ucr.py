@@ -1,0 +1,1 @@
+_base_ = ["../_base_/classifiers/localvit.py", "../_base_/ucr_224.py"]

@@ -1,0 +1,1 @@
+_base_ = ["../_base_/classifiers/mpvit-tiny.py", "../_base_/ucr.py"]

@@ -1,0 +1,12 @@
+# Nothing is trained: `mmship train` only chooses the score threshold on the validation images.
+_base_ = ["../_base_/runtime.py", "../_base_/ssdd_cpu.py"]
+
+model = dict(
+    type="CFAR",
+    data_preprocessor=dict(type="DetDataPreprocessor"),
+    guard=61,
+    window=121,
+    sigmas=4.0,
+    test_cfg=dict(max_per_img=100),
+)
+train_cfg = train_dataloader = optim_wrapper = param_scheduler = None

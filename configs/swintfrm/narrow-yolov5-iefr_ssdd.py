@@ -1,0 +1,3 @@
+_base_ = "./narrow-yolov5_ssdd.py"
+
+model = dict(neck=dict(_delete_=True, type="IEFRFPN", c2f=False))

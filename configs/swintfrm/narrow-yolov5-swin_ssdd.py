@@ -1,0 +1,3 @@
+_base_ = "./narrow-yolov5_ssdd.py"
+
+model = dict(backbone=dict(swin=True))

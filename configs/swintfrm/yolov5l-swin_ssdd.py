@@ -1,0 +1,3 @@
+_base_ = "./yolov5l_ssdd.py"
+
+model = dict(backbone=dict(swin=True))

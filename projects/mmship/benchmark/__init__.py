@@ -1,0 +1,1 @@
+"""Comparing models: cost, intervals, tables and plots."""

@@ -1,0 +1,110 @@
+"""Scales a scene's windows to 8 bits, following the sea's brightness across the swath."""
+
+import numpy as np
+
+from swintfrm.radiometry import (
+    SEA_GREY,
+    blocks_of,
+    guess_form,
+    sea_level,
+    to_amplitude,
+    to_grey,
+    widening_step,
+)
+from swintfrm.scenes.land import Land
+from swintfrm.scenes.raster import Band, Raster
+from swintfrm.scenes.tiles import Window
+
+_SAMPLE_SIDE, _SAMPLES_ACROSS = 96, 8
+_LEVEL_GRID = 48
+_LOCAL_RANGE = (0.6, 4.0)  # of the scene's level: brightening a calm patch further would make ships of noise
+_FORM_NAMES = {"db": "dB"}
+
+
+def _sample_windows(width: int, height: int) -> list[Window]:
+    xs, ys = (
+        np.unique(np.linspace(0, max(side - _SAMPLE_SIDE, 0), _SAMPLES_ACROSS).astype(int)).tolist()
+        for side in (width, height)
+    )
+    return [Window(x, y, min(x + _SAMPLE_SIDE, width), min(y + _SAMPLE_SIDE, height)) for y in ys for x in xs]
+
+
+class SceneScaling:
+    """Found from a sample of the scene. `form` overrides what the values are taken to be."""
+
+    def __init__(self, raster: Raster, land: Land | None, form: str | None = None) -> None:
+        self.bands, self.land = raster.bands, land
+        windows = _sample_windows(raster.width, raster.height)
+        samples = [[band.read(window) for window in windows] for band in self.bands]
+        # Radar values may look like 8 bits in a sample without ships, so a located scene must be uint8.
+        first = np.concatenate([sample.ravel() for sample in samples[0]])
+        may_be_picture = not form and (first.dtype == np.uint8 or not raster.locate)
+        self.picture_step = widening_step(first) if may_be_picture else None
+        if self.picture_step == 1 and first.dtype != np.uint8:
+            self.picture_step = None
+        self.form, self.levels = "amplitude", []
+        if self.picture_step:
+            return
+        blocks = np.concatenate([blocks_of(sample) for sample in samples[0]])
+        self.form = form or self.bands[0].form or guess_form(blocks, self.bands[0].nodata)
+        waters = [self._water(window) for window in windows]
+        for band, values in zip(self.bands, samples, strict=True):
+            amplitudes = [self._amplitude(band, *sample) for sample in zip(windows, values, strict=True)]
+            at_sea = np.concatenate(
+                [amplitude[water] for amplitude, water in zip(amplitudes, waters, strict=True)]
+            )
+            self.levels.append(sea_level(at_sea) or sea_level(np.concatenate(amplitudes, None)))
+
+    def describe(self) -> str:
+        if self.picture_step:
+            return "an 8-bit picture, used as it is"
+        source = (
+            "calibrated to sigma nought"
+            if self.bands[0].calibration
+            else f"read as {_FORM_NAMES.get(self.form, self.form)}"
+        )
+        levels = " and ".join(f"{20 * np.log10(level):.1f}" for level in self.levels if level)
+        return f"{source}, sea at {levels} dB" if levels else source
+
+    def _water(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        """Rows and columns of a grid of the window's pixels that are not on land."""
+        step = max(max(window.size) // _LEVEL_GRID, 4)
+        rows, columns = np.mgrid[: window.size[1] : step, : window.size[0] : step].reshape(2, -1)
+        water = (
+            ~self.land.at(np.stack([columns + window.left, rows + window.top], 1))
+            if self.land
+            else slice(None)
+        )
+        return rows[water], columns[water]
+
+    def _amplitude(self, band: Band, window: Window, values: np.ndarray) -> np.ndarray:
+        amplitude = to_amplitude(values, self.form, band.nodata)
+        if band.calibration:
+            amplitude /= band.calibration.over(window.left, window.top, *window.size)
+        return amplitude
+
+    def amplitude(self, window: Window) -> np.ndarray:
+        """float32, with polarisations combined after each is divided by its sea level."""
+        if self.picture_step:
+            return (
+                np.mean([self._amplitude(band, window, band.read(window)) for band in self.bands], axis=0)
+                / self.picture_step
+            )
+        planes = [self._amplitude(band, window, band.read(window)) for band in self.bands]
+        for plane, level in zip(planes, self.levels, strict=True):
+            plane /= level or sea_level(plane[::4, ::4]) or 1  # a sample can miss a narrow swath
+        return planes[0] if len(planes) == 1 else np.sqrt(sum(plane**2 for plane in planes) / len(planes))
+
+    def grey(self, window: Window, follow_sea: bool = True) -> np.ndarray:
+        amplitude = self.amplitude(window)
+        if self.picture_step:
+            return amplitude.round().astype(np.uint8)
+        sea = amplitude[self._water(window)] if follow_sea else amplitude[:0]
+        return to_grey(amplitude, np.clip(sea_level(sea), *_LOCAL_RANGE) if np.count_nonzero(sea) > 50 else 1)
+
+    def hull_grey(self, window: Window) -> np.ndarray:
+        """Like `grey`, but dimmed where a ship is so bright that its sidelobes would be white too."""
+        if self.picture_step:
+            return self.grey(window)
+        amplitude = self.amplitude(window)
+        return to_grey(amplitude, max(1, float(np.quantile(amplitude, 0.98)) * SEA_GREY / 255))

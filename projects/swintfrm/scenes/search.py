@@ -1,0 +1,130 @@
+"""Searches one scene: windows, scaled tiles, the detector, merged boxes, located ships."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+
+from swintfrm.detections import Detections
+from swintfrm.findings import Findings, Location
+from swintfrm.scenes.land import Land
+from swintfrm.scenes.locate import ground_steps
+from swintfrm.scenes.measure import measure_ship
+from swintfrm.scenes.options import SceneOptions
+from swintfrm.scenes.raster import Raster
+from swintfrm.scenes.scaling import SceneScaling
+from swintfrm.scenes.screen import worth_a_look
+from swintfrm.scenes.tiles import Window, merge_tiles, tile_grid
+
+_KNOWN_SPACING = (3.0, 12.0)  # metres a pixel at which the network has seen ships
+_MOST_ZOOM = 3.0
+_TILE, _OVERLAP = 1024, 160  # in the network's pixels; 160 is a 400 m ship at the finest spacing
+_PREVIEW_SIDE = 1600
+
+TileDetector = Callable[
+    [Sequence[Window], Callable[[Window], tuple[Any, np.ndarray | None]]],
+    Iterator[tuple[Any, Detections | None]],
+]
+"""Given windows, and a function from one to a context and its grey pixels, yields each context and its ships."""
+
+
+def zoom_for(spacing: np.ndarray) -> np.ndarray:
+    """Enlargement in x and y that makes pixels square, and of a size that the network knows."""
+    return spacing / max(np.clip(spacing.min(), *_KNOWN_SPACING), spacing.max() / _MOST_ZOOM)
+
+
+def _resized(grey: np.ndarray, zoom: np.ndarray) -> np.ndarray:
+    size = np.maximum((grey.shape[::-1] * zoom).round(), 1).astype(int)
+    return cv2.resize(
+        grey, size.tolist(), interpolation=cv2.INTER_AREA if zoom.max() < 1 else cv2.INTER_LINEAR
+    )
+
+
+class SceneSearch:
+    """`fixed_side` is the input size of a model that has one; its tiles are then exactly that large."""
+
+    def __init__(self, raster: Raster, options: SceneOptions, fixed_side: int | None = None) -> None:
+        self.raster, self.options, self.fixed_side = raster, options, fixed_side
+        size = np.array([raster.width, raster.height])
+        self.land, self.zoom = None, np.ones(2)
+        if raster.locate:
+            zoom = zoom_for(np.hypot(*ground_steps(raster.locate, size / 2).T))
+            self.zoom = np.where(np.abs(zoom - 1) < 0.05, 1, zoom)
+            if options.land != "none":
+                self.land = Land(options.land, raster.locate, raster.width, raster.height)
+        self.scaling = SceneScaling(raster, self.land, options.values)
+        side = fixed_side or _TILE
+        self.tile_side, self.overlap = (
+            int(length / self.zoom.max()) for length in (side, min(_OVERLAP, side // 3))
+        )
+
+    def _tile(self, window: Window) -> tuple[Any, np.ndarray | None]:
+        """The pixels to search, with the origin and scale that bring boxes back to the scene."""
+        if self.land and self.land.covers(window):
+            return None, None
+        grey = self.scaling.grey(window)
+        part = worth_a_look(grey) if self.options.skip_empty_sea else Window(0, 0, *window.size)
+        if part is None or not grey.any():
+            return None, None
+        pixels = _resized(grey[part.top : part.bottom, part.left : part.right], self.zoom)
+        scale = np.divide(part.size, pixels.shape[::-1])
+        if self.fixed_side:
+            pixels = np.pad(pixels, [(0, max(self.fixed_side - side, 0)) for side in pixels.shape])
+        return (window, np.add(window[:2], part[:2]), scale), pixels
+
+    def run(self, name: str, detect: TileDetector, pictures: bool = False, shift: int = 0) -> Findings:
+        raster = self.raster
+        windows = tile_grid(raster.width, raster.height, self.tile_side, self.overlap, shift)
+        tiles = []
+        for context, found in detect(windows, self._tile):
+            if found is not None:
+                window, origin, scale = context
+                boxes = (found.boxes * np.tile(scale, 2) + np.tile(origin, 2)).clip(
+                    np.tile(window[:2], 2), np.tile(window[2:], 2)
+                )
+                tiles.append((window, found._replace(boxes=boxes)))
+        found = merge_tiles(tiles, raster.width, raster.height, self.overlap)
+        centres = (found.boxes[:, :2] + found.boxes[:, 2:]) / 2
+        afloat = np.array(
+            [not (self.land and self.land.is_inland(at, self.options.land_margin)) for at in centres], bool
+        )
+        found = Detections(*(values[afloat] for values in found))
+        note = f"{self.scaling.describe()}; searched {len(tiles)} of {len(windows)} tiles"
+        note += f"; left out {np.sum(~afloat)} on land" if self.land else ""
+        findings = Findings(name, found, raster.width, raster.height, note)
+        # From the top down, since a zipped file is slow to read backwards.
+        described = {index: self._describe(found.boxes[index]) for index in np.argsort(found.boxes[:, 1])}
+        in_order = [described[index] for index in range(len(described))]
+        findings.locations = [location for location, _ in in_order if location] if raster.locate else None
+        if pictures:
+            findings.chips, findings.picture = [chip for _, chip in in_order], self._preview()
+        return findings
+
+    def _describe(self, box: np.ndarray) -> tuple[Location | None, np.ndarray]:
+        raster, centre = self.raster, (box[:2] + box[2:]) / 2
+        reach = max((box[2:] - box[:2]).max(), 16)
+        start, stop = (centre - reach).clip(0), np.minimum(centre + reach + 1, (raster.width, raster.height))
+        window = Window(*start.astype(int).tolist(), *stop.astype(int).tolist())
+        chip = self.scaling.grey(window, follow_sea=False)
+        if raster.locate is None:
+            return None, chip
+        shape = measure_ship(
+            self.scaling.hull_grey(window), box - np.tile(window[:2], 2), ground_steps(raster.locate, centre)
+        )
+        lon, lat = raster.locate(centre[None])[0].tolist()
+        return Location(
+            round(lon, 6), round(lat, 6), *(round(value, 1) for value in shape), raster.time_of(centre[1])
+        ), chip
+
+    def _preview(self) -> np.ndarray:
+        width, height = self.raster.width, self.raster.height
+        factor = -(-max(width, height) // _PREVIEW_SIDE)
+        preview = np.zeros((-(-height // factor), -(-width // factor)), np.uint8)
+        for window in tile_grid(width, height, factor * -(-_TILE // factor), 0):
+            left, top, right, bottom = (-(-edge // factor) for edge in window)
+            grey = self.scaling.grey(window, follow_sea=False)
+            preview[top:bottom, left:right] = cv2.resize(
+                grey, (right - left, bottom - top), interpolation=cv2.INTER_AREA
+            )
+        return preview

@@ -1,0 +1,165 @@
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from empvit import BoatInferencer
+from empvit.data.boats import in_name_order, read_boats, simulated_boats
+from empvit.data.datasets import balance
+from empvit.data.ucr import read_ucr
+from empvit.models.backbones import EMPViT, MPViT
+from empvit.models.encoder import FactorisedAttention, RelativePosition
+from mmship.tables import write_table
+
+SHORT = [
+    "--cfg-options",
+    "train_cfg.max_epochs=4",
+    "train_dataloader.dataset.epoch_size=128",
+    "param_scheduler.1.end=4",
+]
+
+
+def count(module):
+    return sum(parameter.numel() for parameter in module.parameters())
+
+
+def labels_in(text):
+    return [row["label"] for row in csv.DictReader(text.splitlines())]
+
+
+@pytest.fixture(scope="module")
+def boat_set(tmp_path_factory):
+    root = tmp_path_factory.mktemp("boats")
+    for boat in simulated_boats("val", 20, seed=7):
+        for number, (scan,) in enumerate(boat.views, 1):
+            write_table(
+                root / boat.name.removeprefix("simulated/") / f"{number}.csv",
+                ("x_m", "y_m"),
+                scan.points.tolist(),
+            )
+    return root
+
+
+def test_sizes():
+    assert count(MPViT("tiny")) + 217_000 == 5_843_736
+    assert count(MPViT("small")) + 289_000 == 22_892_400
+    sizes = [count(EMPViT(arch)) for arch in ("base", "base+", "base++")]
+    assert sizes == sorted(set(sizes)) and sizes[-1] < count(MPViT("tiny"))
+    assert count(EMPViT(second_local_conv=False)) < sizes[0] < count(EMPViT(single_path=False))
+
+
+def test_multi_scale_outputs():
+    shapes = [tuple(x.shape[1:]) for x in EMPViT(out_indices=range(4))(torch.rand(2, 3, 64, 96))]
+    assert shapes == [(96, 16, 24), (176, 8, 12), (216, 4, 6), (216, 2, 3)]
+
+
+def test_attention_equals_timms_coat():
+    coat = pytest.importorskip("timm.models.coat")
+    ours, position = FactorisedAttention(64), RelativePosition(64)
+    theirs = coat.FactorAttnConvRelPosEnc(
+        64, 8, qkv_bias=True, shared_crpe=coat.ConvRelPosEnc(8, 8, {3: 2, 5: 3, 7: 3})
+    )
+    for mine, other in zip([*ours.parameters(), *position.parameters()], theirs.parameters(), strict=True):
+        other.data = mine.data
+    # CoaT has a class token; a key far below the others takes it out of the softmax.
+    theirs.qkv.register_forward_hook(
+        lambda module, inputs, qkv: qkv.index_put(
+            (torch.tensor(0), torch.tensor(0), torch.arange(64, 128)), torch.tensor(-1e4)
+        )
+    )
+    x = torch.randn(1, 5, 7, 64)
+    expected = theirs(torch.cat([torch.zeros(1, 1, 64), x.flatten(1, 2)], 1), (5, 7))[:, 1:]
+    torch.testing.assert_close(ours(x, position).flatten(1, 2), expected, atol=1e-5, rtol=1e-4)
+
+
+def test_the_split_is_3_1_1_by_boat_in_every_class(boat_set):
+    parts = [read_boats(boat_set, split) for split in ("train", "val", "test")]
+    assert [sum(boat.label == "pe" for boat in part) for part in parts] == [3, 1, 1]
+    assert len({boat.name for part in parts for boat in part}) == 20
+
+
+def test_balancing_and_view_order():
+    balanced = balance([{"gt_label": label} for label in (0, 0, 0, 1)], 2)
+    assert [sample["gt_label"] for sample in balanced] == [0, 0, 0, 1, 1, 1]
+    assert in_name_order(["v10", "V2", "v1"]) == ["v1", "V2", "v10"]
+
+
+def test_the_shipped_model_names_boats_and_rejects_clutter(mmship, boat_set):
+    printed = mmship("classify", boat_set, "--model", "empvit-base_simulated")
+    rows = list(csv.DictReader(printed.out.splitlines()))
+    assert (
+        "simulated" in printed.err
+        and sum(row["label"] == Path(row["source"]).parent.name for row in rows) >= 19
+    )
+    inferencer = BoatInferencer("empvit-base_simulated")
+    answers = [inferencer.views("", thing.views).label for thing in simulated_boats("test", 40, clutter=True)]
+    assert sum(answer in ("unknown", "no_boat") for answer in answers) >= 38
+    assert inferencer(np.random.default_rng(0).uniform(5, 50, (30, 2)))[0]["pred_class"] == "no_boat"
+
+
+def test_three_points_are_an_error(mmship):
+    Path("view.csv").write_text("x_m,y_m\n5,0\n5,1\n5,2\n")
+    assert (
+        "view.csv: has only 3 points"
+        in mmship("classify", "view.csv", "--model", "empvit-base_simulated", status=2).err
+    )
+
+
+def test_training_on_boat_folders(mmship, boat_set):
+    mmship("train", "empvit-base_boats", "--data", boat_set, "--work-dir", "run", *SHORT)
+    mmship("test", "empvit-base_boats", "run/last.pth", "--data", boat_set, "--out", "runner.json")
+    printed = mmship("test", "run", "--data", boat_set, "--out", "model.json", "--runtime", "torch").out
+    runner, model = (json.loads(Path(name).read_text()) for name in ("runner.json", "model.json"))
+    assert runner["accuracy"] == model["all views"]["accuracy"]
+    assert "Precision" in printed and Path("run/confusion.png").exists()
+
+
+def test_training_on_series_learns_and_never_reads_the_test_file(mmship):
+    rng, x = np.random.default_rng(0), np.linspace(0, 2 * np.pi, 80)
+    Path("set").mkdir()
+
+    def lines():
+        return "\n".join(
+            "\t".join([label, *map(str, np.sin(waves * x) + rng.normal(0, 0.02, 80))])
+            for label, waves in (("-1", 1), ("7", 4)) * 5
+        )
+
+    Path("set/W_TRAIN.tsv").write_text(lines())
+    Path("set/W_TEST.tsv").write_text("unreadable")
+    mmship(
+        "train",
+        "empvit-base_ucr",
+        "--data",
+        "set",
+        "--work-dir",
+        "run",
+        *SHORT,
+        "train_dataloader.batch_size=16",
+    )
+    Path("set/W_TEST.tsv").write_text(lines())
+    assert (
+        labels_in(mmship("classify", "set/W_TEST.tsv", "--model", "run", "--runtime", "torch").out)
+        == ["-1", "7"] * 5
+    )
+    Path("flat.tsv").write_text("1\t2\t2\t2\t2\t2")
+    assert (
+        "line 1: the series is constant"
+        in mmship("classify", "flat.tsv", "--model", "run", "--runtime", "torch", status=2).err
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1\t0.5\t1\t2\t4\n",
+        "My outlines\n\nLabel;T1;T2;T3;T4\r\n1;0,5;1;2;4;;\r\n",
+        "  1.0000000e+00  5e-1  1  2  4  NaN",
+        "label,0,1,2,3\n1,0.5,1,2,4",
+    ],
+)
+def test_series_files_as_people_save_them(text):
+    Path("a.tsv").write_text(text)
+    assert [(row.label, row.series.tolist()) for row in read_ucr(Path("a.tsv"))] == [("1", [0.5, 1, 2, 4])]

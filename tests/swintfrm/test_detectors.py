@@ -1,0 +1,103 @@
+import copy
+
+import numpy as np
+import pytest
+import torch
+from mmengine import DefaultScope
+from torch.utils.flop_counter import FlopCounterMode
+from torchvision.ops import batched_nms
+
+from mmship.openmmlab.building import build_from_config
+from mmship.runtimes.folding import fold_linear_layers
+from mmship.runtimes.tracing import trace_to_onnx
+from mmship.training.configs import load_config, stock_model
+from swintfrm.detections import select_detections
+from swintfrm.graph import build_graph
+
+
+def build(name, **options):
+    return build_from_config(load_config(name, options).model, "detection")
+
+
+def test_yolov5l_has_the_published_parameter_count():
+    with torch.device("meta"):
+        model = build("yolov5l_ssdd")
+    assert sum(parameter.numel() for parameter in model.parameters()) == 46_138_294
+
+
+def test_small_model_costs_about_3_gflops():
+    with FlopCounterMode(display=False) as counter, torch.no_grad():
+        build("shipnet-n_ssdd").eval()(torch.zeros(1, 1, 640, 640))
+    assert counter.get_total_flops() < 3.15e9
+
+
+@pytest.mark.parametrize(
+    "switch",
+    [
+        {"backbone.c2f": False},
+        {"backbone.swin": False},
+        {"neck.iem": False},
+        {"neck.frm": False},
+        {"bbox_head.g3conv": False},
+        {"backbone.out_indices": (1, 2, 3)},
+    ],
+)
+def test_each_switch_changes_the_model_and_any_size_works(switch):
+    whole, model = (
+        build("narrow-shipnet_ssdd"),
+        build("narrow-shipnet_ssdd", **{f"model.{k}": v for k, v in switch.items()}),
+    )
+    assert model.state_dict().keys() != whole.state_dict().keys()
+    boxes, scores = build_graph(model.eval())(torch.rand(1, 1, 75, 131))
+    assert boxes.shape[:2] == scores.shape[:2] and boxes.isfinite().all()
+
+
+@pytest.mark.parametrize("name", ["narrow-shipnet_ssdd", "shipnet-n_ssdd"])
+def test_a_batch_without_ships_has_a_finite_loss(name, det_batch):
+    model = build(name)
+    loss, _ = model.parse_losses(model(*det_batch(1, boxes=()), mode="loss"))
+    loss.backward()
+    assert torch.isfinite(loss) and all(p.grad is None or p.grad.isfinite().all() for p in model.parameters())
+
+
+def test_folding_and_tracing_keep_the_outputs_at_other_sizes(tmp_path):
+    model, images = build("narrow-shipnet_ssdd"), torch.rand(2, 1, 96, 64)
+    for _ in range(3):
+        model(images)  # moves the batch-norm statistics
+    folded = build_graph(fold_linear_layers(copy.deepcopy(model.eval()))).eval().requires_grad_(False)
+    torch.testing.assert_close(folded(images), build_graph(model)(images), atol=1e-3, rtol=1e-4)
+    assert trace_to_onnx(folded, tmp_path / "model.onnx")
+
+
+@pytest.mark.parametrize(
+    "backbone, widths",
+    [
+        (
+            dict(type="SwinTYOLOv5", widen_factor=0.125, deepen_factor=0.33, out_indices=(1, 2, 3)),
+            [32, 64, 128],
+        ),
+        (dict(type="mmpretrain.EMPViT", out_indices=(1, 2, 3)), [176, 216, 216]),
+    ],
+)
+def test_our_backbones_and_neck_work_under_retinanet(backbone, widths, det_batch):
+    config = stock_model("retinanet/retinanet_r50_fpn_1x_coco.py")
+    config.update(
+        backbone=backbone, neck=dict(type="IEFRFPN", in_channels=widths, out_channels=256, num_outs=5)
+    )
+    model = build_from_config(config, "detection")
+    with DefaultScope.overwrite_default_scope("mmdet"):
+        model.parse_losses(model(*det_batch(), mode="loss"))[0].backward()
+    assert all(parameter.grad is not None for parameter in model.parameters())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_nms_equals_torchvisions(seed):
+    rng = np.random.default_rng(seed)
+    corners = rng.uniform(0, 100, (300, 2))
+    boxes = np.float32(np.hstack([corners, corners + rng.uniform(2, 40, (300, 2))]))
+    scores = rng.random((300, 2), np.float32)
+    cfg = dict(score_thr=0.0, nms_pre=600, nms=dict(iou_threshold=0.5), max_per_img=600)
+    kept = batched_nms(
+        torch.tensor(boxes.repeat(2, 0)), torch.tensor(scores.ravel()), torch.arange(600) % 2, 0.5
+    )
+    np.testing.assert_array_equal(select_detections(boxes, scores, cfg).scores, scores.ravel()[kept])

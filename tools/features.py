@@ -1,0 +1,27 @@
+"""Draw a detector's feature maps over an image."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from mmship.model_file import open_model
+from mmship_tools.command import Arguments, command, refuse_to_overwrite
+
+
+@command
+def main(argv: Arguments) -> None:
+    parser = argparse.ArgumentParser("mmship features", description=__doc__)
+    parser.add_argument("image", type=Path)
+    parser.add_argument("--model", default="shipnet-n_ssdd", help="a name, model file or work directory")
+    parser.add_argument("--out", type=Path, default=Path("features.png"), help="default: features.png")
+    args = parser.parse_args(argv)
+    refuse_to_overwrite([args.image], args.out)
+
+    from swintfrm.feature_maps import save_feature_maps
+
+    save_feature_maps(open_model(args.model, "detection"), args.image, args.out)
+    print(f"Wrote {args.out}")
+
+
+if __name__ == "__main__":
+    sys.exit(main())
