@@ -9,7 +9,9 @@ import empvit  # noqa: F401
 from mmship_tools.cli import main
 from swintfrm.simulate import simulate_scene
 
-VOC_OBJECT = "<object><name>{}</name><bndbox><xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax></bndbox></object>"
+VOC_OBJECT = (
+    "<object><name>{}</name><bndbox><xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax></bndbox></object>"
+)
 
 
 @pytest.fixture(scope="session", autouse=True)

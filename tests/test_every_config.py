@@ -34,9 +34,7 @@ CLASSIFIERS = [name for name in NAMES if name.endswith("_ucr")]
 
 
 def build(cfg):
-    if any(word in str(cfg.model) for word in ("TIMM", "Timm", "LocalViT", "DeepViT")) and not find_spec(
-        "vit_pytorch"
-    ):
+    if any(word in str(cfg.model) for word in ("TIMM", "Timm", "LocalViT", "DeepViT")) and not find_spec("vit_pytorch"):
         pytest.skip("needs the baselines extra")
     return build_from_config(cfg.model, task_of(cfg).name)
 

@@ -38,19 +38,13 @@ def _runs(config: str, name: str, args: argparse.Namespace) -> "list[Result] | s
 @command
 def main(argv: Arguments) -> None:
     parser = argparse.ArgumentParser("mmship benchmark", description=__doc__)
-    parser.add_argument(
-        "configs", nargs="+", metavar="CONFIG", help="configs; or model files or work directories"
-    )
+    parser.add_argument("configs", nargs="+", metavar="CONFIG", help="configs; or model files or work directories")
     parser.add_argument("--data", type=Path, help="the data set's folder, as downloaded")
     parser.add_argument("--minutes", type=positive, help="training time for each config and seed")
     parser.add_argument("--from-scratch", action="store_true", help="load no pre-trained weights")
-    parser.add_argument(
-        "--seeds", type=lambda text: int(positive(text)) or 1, default=1, help="runs of each config"
-    )
+    parser.add_argument("--seeds", type=lambda text: int(positive(text)) or 1, default=1, help="runs of each config")
     parser.add_argument("--untrained", action="store_true", help="measure only size, cost and latency")
-    parser.add_argument(
-        "--cfg-options", nargs="+", default=[], metavar="K=V", help="override entries of every config"
-    )
+    parser.add_argument("--cfg-options", nargs="+", default=[], metavar="K=V", help="override entries of every config")
     parser.add_argument("--out", type=Path, required=True, help="a folder")
     args = parser.parse_args(argv)
 
@@ -62,9 +56,7 @@ def main(argv: Arguments) -> None:
         raise UserError(f"two configs are named {repeated[0]}, and their results would share a folder")
     outcomes = {name: _runs(config, name, args) for name, config in zip(names, args.configs, strict=True)}
     rows = {row["config"]: row for row in write_tables(outcomes, args.out)}
-    tested = {
-        name: runs[0] for name, runs in outcomes.items() if not isinstance(runs, str) and runs[0].scores
-    }
+    tested = {name: runs[0] for name, runs in outcomes.items() if not isinstance(runs, str) and runs[0].scores}
     for task in {result.task for result in tested.values()}:
         results = {name: result for name, result in tested.items() if result.task == task}
         project_of(task).save_plots(results, {name: rows[name] for name in results}, args.out)

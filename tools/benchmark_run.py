@@ -25,9 +25,7 @@ def project_of(task: str) -> ModuleType:
 def check_settings(folder: Path, config: str, args: argparse.Namespace) -> None:
     """A folder is only reused for the run that it was started as."""
     names = ("minutes", "from_scratch", "cfg_options", "untrained")
-    settings = {"config": config, "data": args.data and str(args.data.resolve())} | {
-        n: vars(args)[n] for n in names
-    }
+    settings = {"config": config, "data": args.data and str(args.data.resolve())} | {n: vars(args)[n] for n in names}
     path = folder / "settings.json"
     started = (folder / "last.pth").exists() or (folder / "result.json").exists()
     if started and path.exists() and (earlier := json.loads(path.read_bytes())) != settings:
@@ -47,9 +45,7 @@ def _untrained(config: str, args: argparse.Namespace) -> Result:
     project = project_of(task.name)
     model = build_from_config(cfg.model, task.name)
     model.init_weights()
-    return Result(
-        task.name, measure_cost(model, project.GRAPH_MODULE, project.cost_input(task.describe_input(cfg)))
-    )
+    return Result(task.name, measure_cost(model, project.GRAPH_MODULE, project.cost_input(task.describe_input(cfg))))
 
 
 def _trained(config: str, seed: int, folder: Path, args: argparse.Namespace) -> Result:
@@ -61,7 +57,7 @@ def _trained(config: str, seed: int, folder: Path, args: argparse.Namespace) -> 
         flags = [f"--{name}={vars(args)[name]}" for name in ("data", "minutes") if vars(args)[name]]
         flags += ["--from-scratch"] * args.from_scratch
         options = ["--cfg-options", f"randomness.seed={seed}", *args.cfg_options]
-        train.main.__wrapped__([config, f"--work-dir={folder}", "--resume", *flags, *options])  # type: ignore[attr-defined]
+        train.main.__wrapped__([config, f"--work-dir={folder}", "--resume", *flags, *options])
     model_file = open_model(config if is_model else folder)
     project = project_of(model_file.task)
     cost = measure_cost(build_model(model_file), project.GRAPH_MODULE, project.cost_input(model_file.input))

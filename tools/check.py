@@ -12,9 +12,7 @@ from mmship_tools.command import Arguments, command
 def main(argv: Arguments) -> None:
     parser = argparse.ArgumentParser("mmship check", description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA_DIR")
-    parser.add_argument(
-        "--out", type=Path, default=Path("contact_sheet.png"), help="default: contact_sheet.png"
-    )
+    parser.add_argument("--out", type=Path, default=Path("contact_sheet.png"), help="default: contact_sheet.png")
     args = parser.parse_args(argv)
     if args.out.suffix.lower() != ".png":
         raise UserError(f"{args.out}: the contact sheet's name must end in .png")
@@ -33,9 +31,7 @@ def main(argv: Arguments) -> None:
         save_picture(audit.contact_sheet(), args.out)
         print(f"Wrote {args.out}")
     if audit.errors:
-        raise UserError(
-            f"{args.data}: {len(audit.errors)} errors would stop training; the first is {audit.errors[0]}"
-        )
+        raise UserError(f"{args.data}: {len(audit.errors)} errors would stop training; the first is {audit.errors[0]}")
 
 
 if __name__ == "__main__":

@@ -61,9 +61,7 @@ class Skipped:
 
     def raise_if_any(self) -> None:
         if self.count:
-            raise UserError(
-                f"{self.count} of {self.inputs} inputs were skipped; the others' results are written"
-            )
+            raise UserError(f"{self.count} of {self.inputs} inputs were skipped; the others' results are written")
 
 
 def refuse_to_overwrite(inputs: Sequence[str | Path], out: Path | None) -> None:
@@ -93,9 +91,7 @@ def add_config_options(parser: argparse.ArgumentParser) -> None:
 
 def add_runtime_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
-    parser.add_argument(
-        "--runtime", choices=["torch", "onnx", "openvino"], help="default: the fastest at hand"
-    )
+    parser.add_argument("--runtime", choices=["torch", "onnx", "openvino"], help="default: the fastest at hand")
 
 
 def configure(name: str, args: argparse.Namespace) -> tuple["Config", "Task"]:

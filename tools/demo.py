@@ -42,9 +42,7 @@ def _boats(out: Path) -> None:
     for kind in HULLS:
         views = views_around(hull_outline(kind, rng), 4, rng)
         for number, scan in enumerate(views, 1):
-            write_table(
-                boats / kind / "boat1" / f"view{number}.csv", ("x_m", "y_m"), scan.points.round(4).tolist()
-            )
+            write_table(boats / kind / "boat1" / f"view{number}.csv", ("x_m", "y_m"), scan.points.round(4).tolist())
     scan = max(views, key=lambda view: len(view.points))
     boat = still_boat(scan, Site(), Recipe.gap)
     save_scan_picture(scan, boat, f"A simulated {kind} boat", out / "simulated_scan_stages.png")

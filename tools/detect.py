@@ -13,12 +13,8 @@ from swintfrm.scenes.options import SceneOptions
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("mmship detect", description=__doc__)
-    parser.add_argument(
-        "inputs", nargs="+", metavar="INPUT", help="images, GeoTIFFs, Sentinel-1 products, or folders"
-    )
-    parser.add_argument(
-        "--model", default="shipnet-n_ssdd", help="a name, model file, work or export directory"
-    )
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="images, GeoTIFFs, Sentinel-1 products, or folders")
+    parser.add_argument("--model", default="shipnet-n_ssdd", help="a name, model file, work or export directory")
     parser.add_argument("--score", type=fraction, help="lowest score to report (default: the model's own)")
     parser.add_argument(
         "--out",
@@ -30,9 +26,7 @@ def _parser() -> argparse.ArgumentParser:
     add_runtime_options(parser)
     scenes = parser.add_argument_group("scenes")
     scenes.add_argument("--values", choices=["amplitude", "intensity", "db"], help="default: worked out")
-    scenes.add_argument(
-        "--land", default=SceneOptions.land, help="osm (built in), none, or a file of polygons"
-    )
+    scenes.add_argument("--land", default=SceneOptions.land, help="osm (built in), none, or a file of polygons")
     scenes.add_argument("--land-margin", type=float, default=SceneOptions.land_margin, metavar="METRES")
     scenes.add_argument("--no-skip", action="store_true", help="run the network on empty sea too")
     scenes.add_argument("--dask", metavar="ADDRESS", help="spread the scenes over this Dask cluster")
@@ -64,9 +58,7 @@ def main(argv: Arguments) -> None:
     images = [path for path in paths if path not in scenes]
     batch = SceneBatch(job, outs[0] if outs else None, args.dask)
     outcomes = chain(
-        zip(
-            images, job.inferencer().search_images(images, args.score, args.values, job.pictures), strict=True
-        ),
+        zip(images, job.inferencer().search_images(images, args.score, args.values, job.pictures), strict=True),
         batch.run(list(scenes)),
     )
 
@@ -76,9 +68,7 @@ def main(argv: Arguments) -> None:
             skipped.add(outcome)
             continue
         if outcome.locations is None and suffixes & set(MAP_SUFFIXES):
-            skipped.add(
-                UserError(f"{path}: has no georeferencing, so its ships can go in a .csv but not on a map")
-            )
+            skipped.add(UserError(f"{path}: has no georeferencing, so its ships can go in a .csv but not on a map"))
             continue
         if outcome.note:
             print(f"{path}: {len(outcome.found.scores)} found; {outcome.note}", file=sys.stderr)

@@ -14,12 +14,8 @@ from mmship_tools.command import Arguments, command
 
 
 def add_export_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--int8", action="store_true", help="quantise an OpenVINO export, calibrated on --data"
-    )
-    parser.add_argument(
-        "--data", type=Path, help="your images or scans, to compare on (default: simulated ones)"
-    )
+    parser.add_argument("--int8", action="store_true", help="quantise an OpenVINO export, calibrated on --data")
+    parser.add_argument("--data", type=Path, help="your images or scans, to compare on (default: simulated ones)")
 
 
 def export(model_file: ModelFile, deploy_config: str, data: Path | None, out: Path, int8: bool) -> None:
@@ -35,18 +31,14 @@ def export(model_file: ModelFile, deploy_config: str, data: Path | None, out: Pa
     require_mmdeploy()
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
         project = import_module("swintfrm.deploy" if model_file.task == "detection" else "empvit.deploy")
-        report = export_model(
-            model_file, load_config(deploy_config), project.export_task(model_file, data), out, int8
-        )
+        report = export_model(model_file, load_config(deploy_config), project.export_task(model_file, data), out, int8)
     print(f"Wrote {out}: {report}")
 
 
 @command
 def main(argv: Arguments) -> None:
     parser = argparse.ArgumentParser("mmship export", description=__doc__)
-    parser.add_argument(
-        "model", metavar="MODEL", help="a shipped model's name, a model file or a work directory"
-    )
+    parser.add_argument("model", metavar="MODEL", help="a shipped model's name, a model file or a work directory")
     parser.add_argument("--to", required=True, choices=["onnx", "openvino"])
     parser.add_argument("--out", required=True, type=Path, help="a new folder")
     add_export_options(parser)

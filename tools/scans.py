@@ -22,20 +22,12 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("mmship scans", description=__doc__)
     parser.add_argument("input", metavar="INPUT", help=INPUT_HELP)
     add_scan_options(parser)
-    parser.add_argument(
-        "--show-dir", type=Path, help="write pictures of up to 8 scans, with every stage for a boat"
-    )
+    parser.add_argument("--show-dir", type=Path, help="write pictures of up to 8 scans, with every stage for a boat")
     parser.add_argument("--record", type=Path, metavar="FILE", help="save a live scanner's stream as a log")
     site = parser.add_argument_group("making a site file")
-    site.add_argument(
-        "--learn-site", type=Path, metavar="FILE", help="learn the background and write the site"
-    )
-    site.add_argument(
-        "--range", dest="range_m", nargs=2, type=float, metavar=("MIN", "MAX"), help="window, in metres"
-    )
-    site.add_argument(
-        "--angles", dest="angle_deg", nargs=2, type=float, metavar=("MIN", "MAX"), help="window, 0 ahead"
-    )
+    site.add_argument("--learn-site", type=Path, metavar="FILE", help="learn the background and write the site")
+    site.add_argument("--range", dest="range_m", nargs=2, type=float, metavar=("MIN", "MAX"), help="window, in metres")
+    site.add_argument("--angles", dest="angle_deg", nargs=2, type=float, metavar=("MIN", "MAX"), help="window, 0 ahead")
     site.add_argument("--yaw", dest="yaw_deg", type=float, help="degrees that the scanner points to the left")
     site.add_argument("--tilt", dest="tilt_deg", type=float, help="degrees that it looks down")
     site.add_argument("--upside-down", action="store_true", default=None)
@@ -53,9 +45,7 @@ def main(argv: Arguments) -> None:
     if args.record and not is_live(args.input):
         raise UserError(f"{args.input}: --record is for a live scanner, tcp://HOST:PORT")
     refuse_to_overwrite([args.input], args.out)
-    settings = {
-        name: value for name, value in vars(args).items() if hasattr(Site, name) and value is not None
-    }
+    settings = {name: value for name, value in vars(args).items() if hasattr(Site, name) and value is not None}
     site = replace(Site.load(args.site) if args.site else Site(), **settings)
     survey, sweeps = Survey(), []
 

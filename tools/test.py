@@ -28,14 +28,10 @@ def _test_classifier(args: argparse.Namespace) -> dict[str, Any]:
     results = evaluate_model(BoatInferencer(args.model, None, args.device, args.runtime), args.data)
     print("\n\n".join(confusion.table(title) for title, confusion in results.items()))
     model = Path(args.model)
-    picture = (
-        args.work_dir or (model if model.is_dir() else Path("work_dirs", model.stem))
-    ) / "confusion.png"
+    picture = (args.work_dir or (model if model.is_dir() else Path("work_dirs", model.stem))) / "confusion.png"
     save_confusion_picture(results, picture)
     print(f"Wrote {picture}")
-    return {
-        title: {"accuracy": found.accuracy, "macro_f1": found.macro_f1} for title, found in results.items()
-    }
+    return {title: {"accuracy": found.accuracy, "macro_f1": found.macro_f1} for title, found in results.items()}
 
 
 def _test_checkpoint(args: argparse.Namespace) -> dict[str, Any]:

@@ -14,7 +14,5 @@ val_dataloader = dict(dataset=dict(pipeline=test_pipeline))
 test_dataloader = dict(dataset=dict(pipeline=test_pipeline))
 
 train_cfg = dict(max_epochs=300)
-optim_wrapper = dict(
-    _delete_=True, type="OptimWrapper", optimizer=dict(type="Adam", lr=0.01, betas=(0.9, 0.999))
-)
+optim_wrapper = dict(_delete_=True, type="OptimWrapper", optimizer=dict(type="Adam", lr=0.01, betas=(0.9, 0.999)))
 param_scheduler = [dict(type="CosineAnnealingLR")]

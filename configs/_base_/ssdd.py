@@ -2,6 +2,7 @@
 default_scope = "mmdet"
 custom_imports = dict(imports=["swintfrm"])
 classes = ["ship"]
+visualizer = dict(type="DetLocalVisualizer", name="visualizer", vis_backends=[dict(type="LocalVisBackend")])
 
 train_pipeline = [
     dict(type="LoadImageFromFile"),
@@ -37,9 +38,7 @@ train_dataloader = dict(
 val_dataloader = dict(
     batch_size=1,
     sampler=dict(type="DefaultSampler", shuffle=False),
-    dataset=dict(
-        type="ShipDataset", data_root="data/SSDD", split="val", test_mode=True, pipeline=test_pipeline
-    ),
+    dataset=dict(type="ShipDataset", data_root="data/SSDD", split="val", test_mode=True, pipeline=test_pipeline),
 )
 test_dataloader = dict(val_dataloader, dataset=dict(val_dataloader["dataset"], split="test"))
 val_evaluator = dict(type="ShipMetric")

@@ -9,9 +9,7 @@ test_pipeline = [
     dict(type="PackDetInputs", meta_keys=["img_id", "img_path", "ori_shape", "img_shape"]),
 ]
 # No loader processes: on a CPU they would take cores from the network.
-train_dataloader = dict(
-    batch_size=8, num_workers=0, persistent_workers=False, dataset=dict(pipeline=train_pipeline)
-)
+train_dataloader = dict(batch_size=8, num_workers=0, persistent_workers=False, dataset=dict(pipeline=train_pipeline))
 val_dataloader = dict(dataset=dict(pipeline=test_pipeline))
 test_dataloader = dict(dataset=dict(pipeline=test_pipeline))
 

@@ -17,9 +17,7 @@ train_dataloader = dict(
     drop_last=True,
     sampler=dict(type="DefaultSampler", shuffle=True),
     collate_fn=dict(type="default_collate"),
-    dataset=dict(
-        series, split="train", val_fraction=0, epoch_size=2000, outliers=0.04, pipeline=train_pipeline
-    ),
+    dataset=dict(series, split="train", val_fraction=0, epoch_size=2000, outliers=0.04, pipeline=train_pipeline),
 )
 val_dataloader = dict(
     batch_size=64,

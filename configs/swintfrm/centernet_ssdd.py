@@ -7,4 +7,5 @@ model["data_preprocessor"]["pad_size_divisor"] = 32
 model["backbone"] = dict(
     type="mmpretrain.TIMMBackbone", model_name="dla34", features_only=True, pretrained=True, out_indices=(5,)
 )
+model["bbox_head"]["type"] = "ResizedCenterNetHead"
 model["neck"]["num_deconv_filters"] = (352, 192, 64)  # widths that give the paper's 20.2 M parameters

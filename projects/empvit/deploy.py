@@ -40,9 +40,7 @@ def export_task(model_file: ModelFile, data: Path | None) -> ExportTask:
     recipe = Recipe(**model_file.input)
     return ExportTask(
         graph_module="empvit.graph",
-        inputs=[
-            recipe.image(series) for series in islice(_training_series(recipe, data), _CALIBRATION_SERIES)
-        ],
+        inputs=[recipe.image(series) for series in islice(_training_series(recipe, data), _CALIBRATION_SERIES)],
         inputs_name=str(data or "simulated boats"),
         # The SDK has no GASF: it takes the encoded image as an 8-bit picture.
         sdk_pipeline=[dict(type="Resize", scale=(recipe.size, recipe.size)), dict(type="PackInputs")],

@@ -1,6 +1,6 @@
 """Boat classification from Python."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -14,6 +14,7 @@ from empvit.data.boats import NO_BOAT, boat_folders, view_files
 from empvit.data.ucr import read_ucr
 from empvit.finding import (
     SHORTEST_STREAM,
+    Sighting,
     boat_in_view,
     logged_boats,
     moving_boats,
@@ -107,7 +108,7 @@ class BoatInferencer:
             yield from self._log(name, iter([Scan.from_points(source.astype(float))]))
         elif is_live(name):
             sightings = moving_boats(read_scans(name, options), self.site, self.recipe.gap)
-            yield from self._passings(name, sightings)
+            yield from self.passings(name, sightings)
         elif Path(source).is_dir() and not is_scan_file(Path(source)):
             yield self.views(name, [read_view(path, options) for path in view_files(Path(source))])
         else:
@@ -120,18 +121,17 @@ class BoatInferencer:
         return self._verdict(name, self._probabilities(profiles)) if profiles else Verdict(name, NO_BOAT)
 
     def _probabilities(self, profiles: list[np.ndarray]) -> np.ndarray:
-        return self.network.run(self.recipe.image(self.recipe.series(profiles))[None])["output"][0]
+        """The joined series votes, and so does each view alone, which the small image shows in more detail."""
+        voters = [profiles, *([profile] for profile in profiles if len(profiles) > 1)]
+        images = np.stack([self.recipe.image(self.recipe.series(views)) for views in voters])
+        return self.network.run(images)["output"].mean(0)
 
-    def _verdict(
-        self, name: str, votes: np.ndarray, start: float | None = None, end: float | None = None
-    ) -> Verdict:
+    def _verdict(self, name: str, votes: np.ndarray, start: float | None = None, end: float | None = None) -> Verdict:
         probabilities = votes / votes.sum()
         return Verdict(name, self.model_file.classes[probabilities.argmax()], probabilities, start, end)
 
-    def _passings(self, name: str, sightings: Any) -> Iterator[Verdict]:
-        for passing in follow_passings(
-            sightings, lambda boat: self._probabilities([self.recipe.profile(boat)])
-        ):
+    def passings(self, name: str, sightings: Iterable[Sighting]) -> Iterator[Verdict]:
+        for passing in follow_passings(sightings, lambda boat: self._probabilities([self.recipe.profile(boat)])):
             yield self._verdict(name, passing.votes, passing.start, passing.end)
 
     def _log(self, name: str, scans: Iterator[Scan]) -> Iterator[Verdict]:
@@ -140,17 +140,14 @@ class BoatInferencer:
         require_points(name, opening)
         if len(opening) == SHORTEST_STREAM:
             sightings = logged_boats(chain(opening, scans), self.site, self.recipe.gap)
-            if passings := sorted(self._passings(name, sightings), key=lambda verdict: verdict.start or 0):
+            if passings := sorted(self.passings(name, sightings), key=lambda verdict: verdict.start or 0):
                 yield from passings
                 return
         yield self.views(name, [opening[: SHORTEST_STREAM - 1]])
 
     def _series(self, name: str, source: Source) -> Iterator[Verdict]:
         if isinstance(source, np.ndarray):
-            rows = [
-                (f"{name}:{index}", series)
-                for index, series in enumerate(np.atleast_2d(source.astype(float)))
-            ]
+            rows = [(f"{name}:{index}", series) for index, series in enumerate(np.atleast_2d(source.astype(float)))]
         else:
             rows = [(f"{name}:{row.line}", row.series) for row in read_ucr(Path(source))]
         yield from raising(

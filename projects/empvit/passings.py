@@ -23,9 +23,7 @@ class Passing:
     scans: int = 1
 
 
-def follow_passings(
-    sightings: Iterable[Sighting], classify: Callable[[np.ndarray], np.ndarray]
-) -> Iterator[Passing]:
+def follow_passings(sightings: Iterable[Sighting], classify: Callable[[np.ndarray], np.ndarray]) -> Iterator[Passing]:
     """Yield each passing one second after its boat was last seen. A flicker of a few scans is none."""
     under_way: list[Passing] = []
     for index, (scan, boats) in enumerate(sightings):
@@ -43,7 +41,5 @@ def follow_passings(
             elif (nearest := int(np.argmin(distances))) not in updated:  # or it is a piece of the same boat
                 updated.add(nearest)
                 passing = under_way[nearest]
-                under_way[nearest] = Passing(
-                    passing.start, time, position, passing.votes + votes, passing.scans + 1
-                )
+                under_way[nearest] = Passing(passing.start, time, position, passing.votes + votes, passing.scans + 1)
     yield from (passing for passing in under_way if passing.scans >= _FEWEST_SCANS)

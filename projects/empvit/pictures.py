@@ -18,7 +18,7 @@ from mmship.figures import save_figure
 
 def _from_above(axes: Axes, title: str, *layers: tuple[np.ndarray, str]) -> None:
     for points, colour in layers:
-        axes.scatter(points[:, 1], points[:, 0], 5, colour)
+        axes.scatter(points[:, 1], points[:, 0], s=5, color=colour)
     axes.set(title=title, xlabel="y, to the left (m)", ylabel="x, ahead (m)")
     axes.set_aspect("equal", "datalim")
     axes.invert_xaxis()
@@ -35,16 +35,12 @@ def save_scan_picture(
     if boat is not None:
         recipe = recipe or Recipe()
         cleaned = drop_isolated_points(boat, recipe.isolation)
-        _from_above(
-            panels[1], "Boat cut out (isolated points in orange)", (boat, "tab:orange"), (cleaned, "tab:blue")
-        )
+        _from_above(panels[1], "Boat cut out (isolated points in orange)", (boat, "tab:orange"), (cleaned, "tab:blue"))
         segments = split_segments(along_chord(cleaned), recipe.degree, recipe.tolerance)
         for segment, polynomial in zip(segments, fit_polynomials(segments, recipe.degree), strict=True):
-            panels[2].scatter(*segment.T, 5, alpha=0.4)
+            panels[2].scatter(*segment.T, s=5, alpha=0.4)
             panels[2].plot(*polynomial.linspace())
-        panels[2].set(
-            title="Segments and their polynomials", xlabel="along the chord (m)", ylabel="height (m)"
-        )
+        panels[2].set(title="Segments and their polynomials", xlabel="along the chord (m)", ylabel="height (m)")
         series = recipe.series([recipe.profile(boat)])
         panels[3].plot(series)
         panels[3].set(title="Stitched series", xlabel="sample", ylabel="m")

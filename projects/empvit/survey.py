@@ -29,13 +29,9 @@ class Survey:
         """Scans with a passing boat, if there are any."""
         from empvit.pictures import save_scan_picture  # matplotlib is slow to import
 
-        sightings = (
-            logged_boats(self.scans.values(), site, Recipe.gap) if len(self.scans) >= SHORTEST_STREAM else []
-        )
+        sightings = logged_boats(self.scans.values(), site, Recipe.gap) if len(self.scans) >= SHORTEST_STREAM else []
         moving = {index: boats[0] for index, (_, boats) in zip(self.scans, sightings, strict=False) if boats}
         chosen = list(moving or self.scans)
         for index in chosen[:: -(-len(chosen) // _PICTURES)]:
             boat = moving[index] if moving else still_boat(self.scans[index], site, Recipe.gap)
-            save_scan_picture(
-                self.scans[index], boat, f"{source}, scan {index}", folder / f"scan_{index:06}.png"
-            )
+            save_scan_picture(self.scans[index], boat, f"{source}, scan {index}", folder / f"scan_{index:06}.png")

@@ -31,9 +31,7 @@ def use_data(cfg: Config, root: Path | None) -> None:
         root = root or Path(train.data_root)
         classes = boat_classes(root) if train.type == "BoatDataset" else ucr_classes(root)
     else:
-        raise UserError(
-            f"{cfg.filename}: classifiers train on BoatDataset, UCRDataset or SimulatedBoatDataset"
-        )
+        raise UserError(f"{cfg.filename}: classifiers train on BoatDataset, UCRDataset or SimulatedBoatDataset")
     if train.get("outliers"):
         classes.append(UNKNOWN)
     for split, dataset in datasets.items():

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from pathlib import Path
 
 from mmship.errors import UserError
@@ -24,12 +25,11 @@ def read_rows(path: Path) -> list[NumberedRow]:
         raise UserError(f"{path}: is empty")
     sample = filled[len(filled) // 2][1]  # past any title
     separator = next((mark for mark in "\t;|," if mark in sample), " ")
+    if separator == " ":  # a unit belongs to the title before it
+        filled = [(number, re.sub(r" +(?=[(\[])", "", line)) for number, line in filled]
     try:
         rows = csv.reader((line for _, line in filled), delimiter=separator, skipinitialspace=True)
-        return [
-            (number, [cell.strip() for cell in cells])
-            for (number, _), cells in zip(filled, rows, strict=True)
-        ]
+        return [(number, [cell.strip() for cell in cells]) for (number, _), cells in zip(filled, rows, strict=True)]
     except (csv.Error, ValueError) as error:
         raise UserError(f"{path}: not a readable table: {error}") from error
 

@@ -13,6 +13,4 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
-        raise UserError(
-            f'{module} is not installed. In the mmship folder, run: pip install ".[{extra}]"'
-        ) from error
+        raise UserError(f'{module} is not installed. In the mmship folder, run: pip install ".[{extra}]"') from error

@@ -25,9 +25,7 @@ def save_plot(
     for index, (name, (x, y)) in enumerate(series.items()):
         marker = _MARKERS[index % len(_MARKERS)] if len(x) == 1 else None
         colour = colormaps["tab20"]((2 * index + index // 10) % 20)
-        axes.plot(
-            x, y, color=colour, marker=marker, linestyle="" if marker else "-", label=name.replace("$", r"\$")
-        )
+        axes.plot(x, y, color=colour, marker=marker, linestyle="" if marker else "-", label=name.replace("$", r"\$"))
     axes.set(xlabel=xlabel, ylabel=ylabel, xscale="log" if log_x else "linear")
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right upper", fontsize="small")

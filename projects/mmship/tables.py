@@ -49,8 +49,6 @@ def write_table(path: Path | None, columns: Sequence[str], rows: Iterable[Row], 
         return
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         if kind == ".json":
-            json.dump(
-                [dict(zip(columns, row, strict=True)) for row in rows], file, indent=1, ensure_ascii=False
-            )
+            json.dump([dict(zip(columns, row, strict=True)) for row in rows], file, indent=1, ensure_ascii=False)
         else:
             _write_csv(file, columns, rows, flush=False)

@@ -63,9 +63,7 @@ def assess(model: Path, data: Path | None, folder: Path, result: Result) -> None
     result.details = {
         "precision_recall": [recall[recall > 0].tolist(), precision[recall > 0].tolist()],
         "f1_threshold": [thresholds.tolist(), f1.tolist()],
-        "examples": {
-            str(paths[i].resolve()): matches.outcomes(i, threshold) for i in busiest[: 3 * _EXAMPLES : 3]
-        },
+        "examples": {str(paths[i].resolve()): matches.outcomes(i, threshold) for i in busiest[: 3 * _EXAMPLES : 3]},
     }
 
 

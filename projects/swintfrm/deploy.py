@@ -46,9 +46,7 @@ def _image_paths(model_file: ModelFile, data: Path) -> list[Path]:
 
 
 def _found_in(wanted: Detections, among: Detections, quantised: bool) -> np.ndarray:
-    overlap = box_iou(torch.tensor(wanted.boxes), torch.tensor(among.boxes)).numpy() > (
-        0.7 if quantised else 0.95
-    )
+    overlap = box_iou(torch.tensor(wanted.boxes), torch.tensor(among.boxes)).numpy() > (0.7 if quantised else 0.95)
     flat = (np.abs(wanted.boxes[:, None] - among.boxes) < 0.1).all(2)  # boxes without area have no IoU
     same_score = np.abs(wanted.scores[:, None] - among.scores) < (0.15 if quantised else 0.005)
     return ((overlap | flat) & same_score & (wanted.labels[:, None] == among.labels)).any(1)
@@ -88,8 +86,6 @@ def export_task(model_file: ModelFile, data: Path | None) -> ExportTask:
         inputs=inputs,
         inputs_name=str(data or "simulated scenes"),
         sdk_pipeline=[*pipeline, dict(type="PackDetInputs")],
-        trace_arguments=dict(
-            data_samples=[DetDataSample(metainfo=dict(shapes, scale_factor=(1, 1)))], mode="predict"
-        ),
+        trace_arguments=dict(data_samples=[DetDataSample(metainfo=dict(shapes, scale_factor=(1, 1)))], mode="predict"),
         agreement=partial(_agreement, model_file),
     )

@@ -32,13 +32,9 @@ def select_detections(
     return Detections(boxes[kept], scores[kept], labels[kept])
 
 
-def read_outputs(
-    outputs: Mapping[str, np.ndarray], test_cfg: Mapping[str, Any], threshold: float
-) -> Detections:
+def read_outputs(outputs: Mapping[str, np.ndarray], test_cfg: Mapping[str, Any], threshold: float) -> Detections:
     """One image's ships, from a graph that gives all candidates or from one that has done NMS itself."""
     if "boxes" in outputs:
         return select_detections(outputs["boxes"], outputs["scores"], test_cfg, threshold)
     dets = outputs["dets"]
-    return Detections(dets[:, :4], dets[:, 4], outputs["labels"]).above(
-        max(threshold, 1e-9)
-    )  # 0 fills a batch
+    return Detections(dets[:, :4], dets[:, 4], outputs["labels"]).above(max(threshold, 1e-9))  # 0 fills a batch

@@ -18,9 +18,7 @@ _YELLOW = (255, 200, 0)
 def draw_detections(image: np.ndarray, found: Detections, classes: Sequence[str]) -> np.ndarray:
     """An RGB picture of a grey or BGR image, with each box and its score. One class goes unnamed."""
     picture = cv2.cvtColor(image, cv2.COLOR_GRAY2RGB if image.ndim == 2 else cv2.COLOR_BGR2RGB)
-    for (left, top, right, bottom), score, label in zip(
-        found.boxes.round().astype(int), *found[1:], strict=True
-    ):
+    for (left, top, right, bottom), score, label in zip(found.boxes.round().astype(int), *found[1:], strict=True):
         cv2.rectangle(picture, (left - 1, top - 1), (right, bottom), _YELLOW)
         text = f"{classes[label]} {score:.2f}" if len(classes) > 1 else f"{score:.2f}"
         (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.35, 1)
@@ -35,9 +33,7 @@ def draw_findings(findings: Findings, classes: Sequence[str]) -> np.ndarray:
     if findings.picture is None:
         raise ValueError("these findings have no picture")
     scale = np.tile(np.divide(findings.picture.shape[1::-1], (findings.width, findings.height)), 2)
-    return draw_detections(
-        findings.picture, findings.found._replace(boxes=findings.found.boxes * scale), classes
-    )
+    return draw_detections(findings.picture, findings.found._replace(boxes=findings.found.boxes * scale), classes)
 
 
 def save_picture(picture: np.ndarray, path: Path) -> None:

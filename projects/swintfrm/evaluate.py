@@ -46,6 +46,4 @@ def format_scores(scores: dict[str, float]) -> str:
     for name, prefix in {"all": "", **{subset: f"{subset}_" for subset in SUBSETS}}.items():
         if f"{prefix}ap50" in scores:
             lines.append(f"{name:8}" + "".join(f"{100 * scores[prefix + key]:11.1f}" for key in _COLUMNS))
-    return "\n".join(
-        [*lines, f"Precision, recall and F1 are at IoU 0.5 and score {scores['threshold']:.3f}."]
-    )
+    return "\n".join([*lines, f"Precision, recall and F1 are at IoU 0.5 and score {scores['threshold']:.3f}."])

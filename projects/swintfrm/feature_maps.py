@@ -33,14 +33,10 @@ def save_feature_maps(model_file: ModelFile, image_path: Path, path: Path) -> No
     stages = feature_maps(build_model(model_file), prepared)
     columns, (height, width) = max(map(len, stages.values())), prepared.shape[1:]
     figure = Figure((4 * columns, (0.4 + 4 * height / width) * len(stages)), layout="constrained")
-    for row, (name, levels) in zip(
-        figure.subplots(len(stages), columns, squeeze=False), stages.items(), strict=True
-    ):
+    for row, (name, levels) in zip(figure.subplots(len(stages), columns, squeeze=False), stages.items(), strict=True):
         for axes, level in zip(row, levels, strict=False):
             axes.imshow(prepared.mean(0), cmap="gray", extent=(0, width, height, 0))
-            axes.imshow(
-                level, cmap="inferno", alpha=0.6, interpolation="bilinear", extent=(0, width, height, 0)
-            )
+            axes.imshow(level, cmap="inferno", alpha=0.6, interpolation="bilinear", extent=(0, width, height, 0))
             axes.set_title(f"{name}, stride {round(width / level.shape[1])}")
         for axes in row:
             axes.set_axis_off()

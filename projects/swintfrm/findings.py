@@ -39,9 +39,7 @@ class Findings:
     """A scene's pixels around each ship."""
 
     def rows(self, classes: Sequence[str]) -> Iterator[dict[str, Any]]:
-        for index, (box, score, label) in enumerate(
-            zip(*(values.tolist() for values in self.found), strict=True)
-        ):
+        for index, (box, score, label) in enumerate(zip(*(values.tolist() for values in self.found), strict=True)):
             cells = (self.source, *(round(edge, 2) for edge in box), round(score, 5), classes[label])
             yield dict(zip(PIXEL_COLUMNS, cells, strict=True)) | (
                 self.locations[index]._asdict() if self.locations else {}
@@ -60,6 +58,4 @@ class Findings:
         width, height, note, locations = json.loads(str(facts))
         located = None if locations is None else [Location(*values) for values in locations]
         found = Detections(boxes, scores, labels)
-        return cls(
-            source, found, width, height, note, located, pictures[0] if pictures else None, pictures[1:]
-        )
+        return cls(source, found, width, height, note, located, pictures[0] if pictures else None, pictures[1:])

@@ -20,9 +20,7 @@ def open_tiff(path: Path, member: str = "") -> Iterator[rasterio.DatasetReader]:
     name = f"/vsizip/{{{path.resolve()}}}/{member}" if member else path.resolve()
     try:
         with (
-            rasterio.Env(
-                GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR", GDAL_PAM_ENABLED=False, GDAL_CACHEMAX=160 << 20
-            ),
+            rasterio.Env(GDAL_DISABLE_READDIR_ON_OPEN="EMPTY_DIR", GDAL_PAM_ENABLED=False, GDAL_CACHEMAX=160 << 20),
             rasterio.open(name, driver="GTiff") as dataset,
         ):
             if "complex" in dataset.dtypes[0]:
@@ -37,8 +35,4 @@ def is_georeferenced(dataset: rasterio.DatasetReader) -> bool:
 
 
 def data_bands(dataset: rasterio.DatasetReader) -> list[int]:
-    return [
-        band
-        for band, kind in zip(dataset.indexes, dataset.colorinterp, strict=True)
-        if kind != ColorInterp.alpha
-    ]
+    return [band for band, kind in zip(dataset.indexes, dataset.colorinterp, strict=True) if kind != ColorInterp.alpha]

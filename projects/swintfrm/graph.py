@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from mmdet.models import BaseDetector
 from mmdet.structures import DetDataSample
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
@@ -14,7 +15,7 @@ class CandidateGraph(nn.Module):
 
     outputs = ("boxes", "scores")
 
-    def __init__(self, detector: nn.Module) -> None:
+    def __init__(self, detector: BaseDetector) -> None:
         super().__init__()
         self.detector = detector
 
@@ -32,15 +33,13 @@ class PredictionGraph(nn.Module):
 
     outputs = ("dets", "labels")
 
-    def __init__(self, detector: nn.Module) -> None:
+    def __init__(self, detector: BaseDetector) -> None:
         super().__init__()
         self.detector = detector
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         shapes = dict.fromkeys(("img_shape", "pad_shape", "batch_input_shape", "ori_shape"), images.shape[2:])
-        samples = [
-            DetDataSample(metainfo=dict(shapes, scale_factor=(1, 1), border=np.zeros(4))) for _ in images
-        ]
+        samples = [DetDataSample(metainfo=dict(shapes, scale_factor=(1, 1), border=np.zeros(4))) for _ in images]
         found = [sample.pred_instances for sample in self.detector.predict(images, samples, rescale=False)]
         dets = [torch.cat([ships.bboxes, ships.scores[:, None]], 1) for ships in found]
         return pad_sequence(dets, True), pad_sequence([ships.labels for ships in found], True)

@@ -113,11 +113,7 @@ def _read_deep_tiff(path: Path, form: str | None) -> np.ndarray | None:
             return None
         _refuse_if_huge(path, dataset.width, dataset.height)
         planes = dataset.read(data_bands(dataset)[:2], masked=True).filled(0)
-    return (
-        np.sqrt(np.mean([to_8_bit(plane, form) ** np.float32(2) for plane in planes], 0))
-        .round()
-        .astype(np.uint8)
-    )
+    return np.sqrt(np.mean([to_8_bit(plane, form) ** np.float32(2) for plane in planes], 0)).round().astype(np.uint8)
 
 
 def read_image(path: Path, channels: int = 1, form: str | None = None) -> np.ndarray:

@@ -73,9 +73,7 @@ class ShipInferencer:
         outcomes = self.search(sources, pred_score_thr, SceneOptions(**scene_options), pictures, batch_size)
         results: dict[str, list[Any]] = {"predictions": [], "visualization": []}
         for name, findings in zip(picture_names([*map(_name, sources)]), raising(outcomes), strict=True):
-            prediction = dict(
-                zip(("bboxes", "scores", "labels"), (x.tolist() for x in findings.found), strict=True)
-            )
+            prediction = dict(zip(("bboxes", "scores", "labels"), (x.tolist() for x in findings.found), strict=True))
             if findings.locations is not None:
                 prediction["locations"] = [location._asdict() for location in findings.locations]
             results["predictions"].append(prediction)
@@ -126,9 +124,7 @@ class ShipInferencer:
                 yield outcome
             else:
                 (name, image), found = outcome
-                yield Findings(
-                    name, found, image.shape[1], image.shape[0], picture=image if pictures else None
-                )
+                yield Findings(name, found, image.shape[1], image.shape[0], picture=image if pictures else None)
 
     def detect(
         self,
@@ -157,9 +153,7 @@ class ShipInferencer:
 
         return self.network.map(sources, prepare, finish, batch_size)
 
-    def detect_tiles(
-        self, windows: Sequence[Any], load: Any, threshold: float | None = None
-    ) -> Iterator[Any]:
+    def detect_tiles(self, windows: Sequence[Any], load: Any, threshold: float | None = None) -> Iterator[Any]:
         return iter(track(raising(self.detect(windows, load, threshold)), len(windows), "Tiles"))
 
     def _search_scene(

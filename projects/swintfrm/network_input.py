@@ -53,9 +53,7 @@ class InputScaling:
             elif step["type"] == "RandomCenterCropPad":  # CenterNet's way of padding for its 32-pixel stride
                 options["pad_divisor"] = 32
             elif step["type"] not in _STEPS_THAT_KEEP_PIXELS and step.get("scale_factor") != 1:
-                raise UserError(
-                    f"a model file cannot hold the test transform {step['type']}; use Resize and Pad"
-                )
+                raise UserError(f"a model file cannot hold the test transform {step['type']}; use Resize and Pad")
         return cls(mean, std, **options)
 
     @property

@@ -26,9 +26,7 @@ def _write_geojson(rows: list[dict[str, Any]], path: Path) -> None:
         }
         for row in rows
     ]
-    path.write_text(
-        json.dumps({"type": "FeatureCollection", "features": features}, ensure_ascii=False), "utf-8"
-    )
+    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}, ensure_ascii=False), "utf-8")
 
 
 def _write_geopackage(rows: list[dict[str, Any]], path: Path) -> None:
@@ -37,8 +35,7 @@ def _write_geopackage(rows: list[dict[str, Any]], path: Path) -> None:
 
     columns = [*PIXEL_COLUMNS, *Location._fields]
     fields = {
-        name: np.array([row[name] for row in rows], object if name in _TEXT_COLUMNS else float)
-        for name in columns
+        name: np.array([row[name] for row in rows], object if name in _TEXT_COLUMNS else float) for name in columns
     }
     points = shapely.to_wkb(shapely.points(fields["lon"], fields["lat"]))
     try:

@@ -12,9 +12,7 @@ def to_amplitude(values: np.ndarray, form: str, nodata: float | None = None) -> 
     """float32, with 0 for no data. An exact 0 is no data in every form: it is how swath edges are filled."""
     amplitude = values.astype(np.float32)
     if form == "db":
-        amplitude = np.where(
-            values == 0, np.float32(0), np.exp(amplitude.clip(max=300) * np.float32(np.log(10) / 20))
-        )
+        amplitude = np.where(values == 0, np.float32(0), np.exp(amplitude.clip(max=300) * np.float32(np.log(10) / 20)))
     if values.dtype.kind != "u":
         amplitude[~(np.isfinite(values) & (amplitude > 0))] = 0
     if nodata:
@@ -47,9 +45,7 @@ def _strangeness(amplitude: np.ndarray) -> float:
     spreads = centred.std(1)
     calm = centred[spreads <= np.median(spreads)]  # plain speckle, without ships or shores
     low, high = np.percentile(calm, [3, 97])
-    symmetric_power = (
-        -2 * (low + high) / (low**2 + high**2 + 1e-12)
-    )  # 0.3 to 0.7 for amplitude, half for intensity
+    symmetric_power = -2 * (low + high) / (low**2 + high**2 + 1e-12)  # 0.3 to 0.7 for amplitude, half for intensity
     level = np.percentile(logs, 20) / np.log(10)
     # Calibrated sea is near -20 dB; digital numbers are near 80; some products use any other scale.
     level_misfit = min(((level + 1) / 0.3) ** 2, ((level - 1.9) / 0.6) ** 2, 9)
@@ -85,7 +81,5 @@ def to_8_bit(pixels: np.ndarray, form: str | None = None) -> np.ndarray:
         return pixels
     if form is None and (step := widening_step(pixels)):
         return (pixels / np.float32(step)).round().astype(np.uint8)
-    amplitude = to_amplitude(
-        pixels, form or guess_form(blocks_of(pixels if pixels.ndim == 2 else pixels[..., 0]))
-    )
+    amplitude = to_amplitude(pixels, form or guess_form(blocks_of(pixels if pixels.ndim == 2 else pixels[..., 0])))
     return to_grey(amplitude, sea_level(amplitude[::2, ::2]))

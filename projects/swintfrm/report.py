@@ -23,15 +23,12 @@ def _chips(findings: Findings) -> list[np.ndarray]:
     sides = np.maximum(2 * (boxes[:, 2:] - boxes[:, :2]).max(1), 32).astype(int).tolist()
     centres = ((boxes[:, :2] + boxes[:, 2:]) / 2).tolist()
     return [
-        cv2.getRectSubPix(findings.picture, (side, side), centre)
-        for side, centre in zip(sides, centres, strict=True)
+        cv2.getRectSubPix(findings.picture, (side, side), centre) for side, centre in zip(sides, centres, strict=True)
     ]
 
 
 def write_report(path: Path, findings: Sequence[Findings], classes: Sequence[str]) -> None:
-    template = Environment(autoescape=True).from_string(
-        Path(__file__).with_suffix(".html").read_text("utf-8")
-    )
+    template = Environment(autoescape=True).from_string(Path(__file__).with_suffix(".html").read_text("utf-8"))
     inputs = [(found, list(zip(found.rows(classes), _chips(found), strict=True))) for found in findings]
     with replacing(path) as scratch:
         scratch.write_text(template.render(inputs=inputs, data_url=_data_url), "utf-8")

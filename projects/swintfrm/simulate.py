@@ -18,16 +18,10 @@ def _hull(centre: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         length,
         3 + length / 7,
     ]
-    return (
-        (outline @ cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), 1)[:, :2] + centre)
-        .round()
-        .astype(np.int32)
-    )
+    return (outline @ cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), 1)[:, :2] + centre).round().astype(np.int32)
 
 
-def simulate_scene(
-    width: int = 768, height: int = 512, ships: int = 9, seed: int = 0
-) -> tuple[np.ndarray, np.ndarray]:
+def simulate_scene(width: int = 768, height: int = 512, ships: int = 9, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """8-bit amplitude (height, width) with land on the left, and up to `ships` boxes (ships, 4)."""
     rng = np.random.default_rng(seed)
     shape = (height, width)
@@ -35,7 +29,7 @@ def simulate_scene(
     land = 95 * np.exp(0.3 * _relief(shape, 20, rng) + 0.3 * _relief(shape, 4, rng))
     amplitude = np.where(inland > 0, land, 26 + 2.5 * _relief(shape, 90, rng))
     centres: list[np.ndarray] = []
-    boxes = []
+    boxes: list[list[int]] = []
     for centre in rng.uniform(40, (width - 40, height - 40), (50 * ships, 2)):
         at_sea = inland[int(centre[1]), int(centre[0])] < -60
         if len(boxes) < ships and at_sea and all(np.linalg.norm(centre - other) > 80 for other in centres):

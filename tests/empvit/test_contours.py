@@ -51,10 +51,7 @@ def test_only_the_metric_scaling_keeps_size():
     hull = np.stack([np.linspace(0, 3, 50), np.sin(np.linspace(0, np.pi, 50))], 1)
     for scaling, same in (("unit", True), ("metric", False)):
         recipe = Recipe(scaling=scaling)
-        assert (
-            np.allclose(*(gasf(recipe.series([hull * size]), 64, scaling) for size in (1, 1.5)), atol=1e-5)
-            == same
-        )
+        assert np.allclose(*(gasf(recipe.series([hull * size]), 64, scaling) for size in (1, 1.5)), atol=1e-5) == same
 
 
 def test_a_corner_is_split_fitted_and_stitched():
@@ -92,9 +89,7 @@ def test_a_profile_is_bounded_and_does_not_depend_on_bearing_or_point_order(seed
 
 def test_spray_is_dropped():
     side = np.stack([np.full(60, 8.0), np.linspace(-2, 2, 60)], 1)
-    np.testing.assert_array_equal(
-        drop_isolated_points(np.vstack([side, [[7.6, 0.01], [7.5, 2.6]]]), 0.08), side
-    )
+    np.testing.assert_array_equal(drop_isolated_points(np.vstack([side, [[7.6, 0.01], [7.5, 2.6]]]), 0.08), side)
 
 
 def test_site_window_mounting_and_background(tmp_path):

@@ -32,16 +32,10 @@ def telegram(raw, binary=True, scale=1.0, start=-50_000, step=1667, clock=0):
             *((code, int(v)) for v in values),
         ]
 
-    header = list(
-        zip("HHIBBHHIIBBBBHIIH", [1, 1, 7, 0, 0, 1, 1, clock, 0, 0, 0, 0, 0, 0, 2500, 540, 0], strict=True)
-    )
-    fields = (
-        header + channel(b"DIST1", scale, "H", raw) + channel(b"RSSI1", 1.0, "B", np.arange(len(raw)) % 256)
-    )
+    header = list(zip("HHIBBHHIIBBBBHIIH", [1, 1, 7, 0, 0, 1, 1, clock, 0, 0, 0, 0, 0, 0, 2500, 540, 0], strict=True))
+    fields = header + channel(b"DIST1", scale, "H", raw) + channel(b"RSSI1", 1.0, "B", np.arange(len(raw)) % 256)
     if binary:
-        return frame(
-            b"sSN LMDscandata " + b"".join(struct.pack(f">{code}", value) for code, value in fields), True
-        )
+        return frame(b"sSN LMDscandata " + b"".join(struct.pack(f">{code}", value) for code, value in fields), True)
     return frame(
         b"sSN LMDscandata " + b" ".join(value if code == "5s" else b"%X" % value for code, value in fields),
         False,
@@ -70,9 +64,7 @@ def test_real_captures(data, mmship, name, scans, points, first_angle):
         points,
         pytest.approx(first_angle),
     )
-    rows = list(
-        csv.DictReader(mmship("classify", data / name, "--model", "empvit-base_simulated").out.splitlines())
-    )
+    rows = list(csv.DictReader(mmship("classify", data / name, "--model", "empvit-base_simulated").out.splitlines()))
     assert rows and {row["label"] for row in rows} <= {"no_boat", "unknown"}
 
 
@@ -90,9 +82,7 @@ def test_the_manuals_example_and_its_bad_checksum(data, mmship):
 def test_scale_status_codes_rounded_step_and_clock_wrap(binary):
     raw = np.full(1141, 3000)
     raw[[1, 2, 3]] = 0, 15, 16
-    (first, second), _ = decode(
-        telegram(raw, binary, 2.0, clock=2**32 - 10_000), telegram(raw, binary, clock=30_000)
-    )
+    (first, second), _ = decode(telegram(raw, binary, 2.0, clock=2**32 - 10_000), telegram(raw, binary, clock=30_000))
     assert first.ranges[:2].tolist() == [6.0, 0.032] and first.rssi[:2].tolist() == [0, 3]
     assert first.angles[-1] == pytest.approx(185) and second.time == pytest.approx(0.04)
 
@@ -159,16 +149,10 @@ def scanner():
 
 
 def test_live_replay_with_a_bad_frame_and_a_dropped_connection(data, mmship, scanner):
-    capture, bad = (
-        (data / "sick" / name).read_bytes() for name in ("lms511.colab.bin", "bad_checksum.colab.bin")
-    )
-    url, requests = scanner(
-        bad + capture + capture[-1500:-500], (data / "sick/lms111.colab.bin").read_bytes()
-    )
+    capture, bad = ((data / "sick" / name).read_bytes() for name in ("lms511.colab.bin", "bad_checksum.colab.bin"))
+    url, requests = scanner(bad + capture + capture[-1500:-500], (data / "sick/lms111.colab.bin").read_bytes())
     printed = mmship("scans", url, "--seconds", 2, "--record", "stream.bin")
-    assert (
-        "read 311 scans" in printed.err and "wrong checksum" in printed.err and "reconnecting" in printed.err
-    )
+    assert "read 311 scans" in printed.err and "wrong checksum" in printed.err and "reconnecting" in printed.err
     assert requests == [b"\x02\x02\x02\x02\x00\x00\x00\x11sEN LMDscandata \x013"] * 2
     assert len(list(read_scans("stream.bin"))) == 311
     assert "already exists" in mmship("scans", url, "--record", "stream.bin", status=2).err
@@ -220,9 +204,7 @@ def test_ros_2(storage):
     )
     with Writer(Path("bag"), version=9, storage_plugin=StoragePlugin[storage]) as writer:
         for topic in ("/bow", "/stern"):
-            writer.write(
-                writer.add_connection(topic, kind, typestore=store), 10**9, store.serialize_cdr(message, kind)
-            )
+            writer.write(writer.add_connection(topic, kind, typestore=store), 10**9, store.serialize_cdr(message, kind))
     for path in (Path("bag"), next(Path("bag").glob("bag*"))):
         (scan,) = read_scans(path, ReadOptions(topic="/bow"))
         np.testing.assert_allclose(scan.points, [[0, -2], [0, 3]], atol=1e-6)

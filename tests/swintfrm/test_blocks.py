@@ -85,9 +85,7 @@ def test_yolov5_box_loss_is_torchvisions_ciou():
     ship = torch.tensor([[13.0, 24, 23, 36]])
     levels = [torch.zeros(1, 18, side, side) for side in (8, 4, 2)]
     losses = head.loss_by_feat(levels, Truth(torch.tensor([0]), ship, torch.tensor([0])))
-    centres = torch.tensor(
-        [[20.0, 28], [12, 28], [20, 36]]
-    )  # zero logits give the cell's centre and the anchor
+    centres = torch.tensor([[20.0, 28], [12, 28], [20, 36]])  # zero logits give the cell's centre and the anchor
     boxes = torch.cat([centres - torch.tensor([5, 6.5]), centres + torch.tensor([5, 6.5])], 1)
     assert losses["loss_bbox"].item() == pytest.approx(
         0.05 * complete_box_iou_loss(boxes, ship.expand(3, 4)).mean().item(), rel=1e-3

@@ -19,9 +19,7 @@ BOX = [10, 20, 30, 44]
 
 def every_image(root, **options):
     splits = Splits(root, **options)
-    return sorted(
-        (image for split in ("train", "val", "test") for image in splits.read(split)), key=lambda x: x.path
-    )
+    return sorted((image for split in ("train", "val", "test") for image in splits.read(split)), key=lambda x: x.path)
 
 
 def write_images(folder, count=10, suffix=".png", seed=0):
@@ -37,8 +35,7 @@ def coco(stems, category=1):
         "images": [{"id": index, "file_name": f"C:\\mine\\{stem}.png"} for index, stem in enumerate(stems)],
         "categories": [{"id": category, "name": "Ship"}],
         "annotations": [
-            {"id": 1, "image_id": i, "category_id": category, "bbox": [10, 20, 20, 24]}
-            for i in range(len(stems))
+            {"id": 1, "image_id": i, "category_id": category, "bbox": [10, 20, 20, 24]} for i in range(len(stems))
         ],
     }
 
@@ -68,9 +65,7 @@ def test_official_coco_files(data, tmp_path):
     for part in ("train", "test"):
         (tmp_path / "images" / part).mkdir(parents=True)
         for image in json.loads((tmp_path / f"annotations/{part}.json").read_text())["images"]:
-            shutil.copy(
-                data / "SSDD/BBox_SSDD/voc_style/JPEGImages" / image["file_name"], tmp_path / "images" / part
-            )
+            shutil.copy(data / "SSDD/BBox_SSDD/voc_style/JPEGImages" / image["file_name"], tmp_path / "images" / part)
     boxes = {image.path.stem: image.boxes for image in every_image(tmp_path)}
     np.testing.assert_allclose(boxes["000002"][0], [211.514, 152.566, 261.076, 167.710], atol=1e-3)
 
@@ -104,9 +99,7 @@ def test_yolo(tmp_path, images, labels, line):
 def test_coco_with_the_same_names_in_two_parts(tmp_path, category):
     for seed, part in enumerate(("train", "valid")):
         stems = write_images(tmp_path / part, seed=seed)
-        (tmp_path / part / "_annotations.coco.json").write_text(
-            json.dumps(coco(stems, category)), "utf-8-sig"
-        )
+        (tmp_path / part / "_annotations.coco.json").write_text(json.dumps(coco(stems, category)), "utf-8-sig")
     assert [image.boxes.tolist() for image in every_image(tmp_path)] == [[BOX]] * 20
     assert {image.path.parent.name for image in Splits(tmp_path).read("test")} == {"valid"}
 
@@ -186,9 +179,7 @@ def test_mosaic_boxes_stay_on_their_ships(tmp_path):
         for box in boxes[((boxes > 3) & (boxes < 253)).all(1)]:
             left, top, right, bottom = np.int64(box) + np.array([-2, -2, 3, 3])
             patch = canvas[top:bottom, left:right].astype(float)
-            centre = [
-                np.average(np.arange(len(sums)), weights=sums) + 0.5 for sums in (patch.sum(0), patch.sum(1))
-            ]
+            centre = [np.average(np.arange(len(sums)), weights=sums) + 0.5 for sums in (patch.sum(0), patch.sum(1))]
             errors.append(
                 [
                     *(np.add(centre, (left, top)) - (box[:2] + box[2:]) / 2),
@@ -202,12 +193,8 @@ def test_mosaic_boxes_stay_on_their_ships(tmp_path):
 def test_input_scaling_equals_mmcvs(size):
     image = np.random.default_rng(0).integers(0, 255, (*size[::-1], 3), np.uint8)
     preprocessor = dict(mean=[1, 2, 3], std=[50, 60, 70], bgr_to_rgb=True, pad_size_divisor=32)
-    scaling = InputScaling.from_config(
-        [dict(type="Resize", scale=(1333, 800), keep_ratio=True)], preprocessor
-    )
-    normalised = mmcv.imnormalize(
-        mmcv.imrescale(image, (1333, 800)), np.array([1, 2, 3]), np.array([50, 60, 70])
-    )
+    scaling = InputScaling.from_config([dict(type="Resize", scale=(1333, 800), keep_ratio=True)], preprocessor)
+    normalised = mmcv.imnormalize(mmcv.imrescale(image, (1333, 800)), np.array([1, 2, 3]), np.array([50, 60, 70]))
     np.testing.assert_allclose(
         scaling.prepare(image).transpose(1, 2, 0), mmcv.impad_to_multiple(normalised, 32), atol=1e-5
     )
@@ -241,12 +228,8 @@ def test_a_weighted_resample_scores_like_the_repeated_images():
     for _ in range(12):
         corners = rng.uniform(0, 200, (4, 2))
         ships, labels = np.hstack([corners, corners + 30]), rng.integers(2, size=4)
-        images.append(
-            ScoredImage(ships, labels, Detections(ships + rng.normal(0, 3, (4, 4)), rng.random(4), labels))
-        )
+        images.append(ScoredImage(ships, labels, Detections(ships + rng.normal(0, 3, (4, 4)), rng.random(4), labels)))
     weights = rng.integers(3, size=12)
-    repeated = Matches(
-        [image for image, times in zip(images, weights, strict=True) for _ in range(times)]
-    ).ap()
+    repeated = Matches([image for image, times in zip(images, weights, strict=True) for _ in range(times)]).ap()
     by_iou = Matches(images).average_precisions(weights)
     assert (by_iou[0], by_iou.mean()) == pytest.approx((repeated["ap50"], repeated["ap50_95"]))

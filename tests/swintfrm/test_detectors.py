@@ -81,9 +81,7 @@ def test_folding_and_tracing_keep_the_outputs_at_other_sizes(tmp_path):
 )
 def test_our_backbones_and_neck_work_under_retinanet(backbone, widths, det_batch):
     config = stock_model("retinanet/retinanet_r50_fpn_1x_coco.py")
-    config.update(
-        backbone=backbone, neck=dict(type="IEFRFPN", in_channels=widths, out_channels=256, num_outs=5)
-    )
+    config.update(backbone=backbone, neck=dict(type="IEFRFPN", in_channels=widths, out_channels=256, num_outs=5))
     model = build_from_config(config, "detection")
     with DefaultScope.overwrite_default_scope("mmdet"):
         model.parse_losses(model(*det_batch(), mode="loss"))[0].backward()
@@ -97,7 +95,5 @@ def test_nms_equals_torchvisions(seed):
     boxes = np.float32(np.hstack([corners, corners + rng.uniform(2, 40, (300, 2))]))
     scores = rng.random((300, 2), np.float32)
     cfg = dict(score_thr=0.0, nms_pre=600, nms=dict(iou_threshold=0.5), max_per_img=600)
-    kept = batched_nms(
-        torch.tensor(boxes.repeat(2, 0)), torch.tensor(scores.ravel()), torch.arange(600) % 2, 0.5
-    )
+    kept = batched_nms(torch.tensor(boxes.repeat(2, 0)), torch.tensor(scores.ravel()), torch.arange(600) % 2, 0.5)
     np.testing.assert_array_equal(select_detections(boxes, scores, cfg).scores, scores.ravel()[kept])

@@ -28,16 +28,12 @@ from swintfrm.scenes.search import SceneSearch
 from swintfrm.scenes.tiles import merge_tiles, overlaps, tile_grid
 from swintfrm.simulate import simulate_scene
 
-UTM = dict(
-    crs="EPSG:32611", transform=rasterio.Affine(10, 0, 380_000, 0, -10, 3_700_000)
-)  # sea off Los Angeles
+UTM = dict(crs="EPSG:32611", transform=rasterio.Affine(10, 0, 380_000, 0, -10, 3_700_000))  # sea off Los Angeles
 
 
 def write_tiff(path, *bands, **profile):
     height, width = bands[0].shape
-    with rasterio.open(
-        path, "w", "GTiff", width, height, len(bands), dtype=bands[0].dtype, **profile
-    ) as dataset:
+    with rasterio.open(path, "w", "GTiff", width, height, len(bands), dtype=bands[0].dtype, **profile) as dataset:
         dataset.write(np.stack(bands))
     return path
 
@@ -78,9 +74,7 @@ def test_each_ship_gives_one_box_wherever_the_seams_fall(seed):
         tiles.append(
             (
                 window,
-                Detections(
-                    seen + rng.normal(0, 0.2, seen.shape), rng.random(len(seen)), np.zeros(len(seen), int)
-                ),
+                Detections(seen + rng.normal(0, 0.2, seen.shape), rng.random(len(seen)), np.zeros(len(seen), int)),
             )
         )
     merged = merge_tiles(tiles, 820, 820, 64).boxes
@@ -110,9 +104,7 @@ def test_every_form_of_a_real_scene_gives_the_same_ships(ships, data, tmp_path):
         "positive_db": [np.float32(np.where(db == 0, -9999, db + 60))],
     }
     for name, bands in forms.items():
-        path = write_tiff(
-            tmp_path / f"{name}.tif", *bands, nodata=-9999 if name == "positive_db" else None, **place
-        )
+        path = write_tiff(tmp_path / f"{name}.tif", *bands, nodata=-9999 if name == "positive_db" else None, **place)
         found = ships(path, pred_score_thr=ships.model_file.threshold - 0.02)["predictions"][0]
         assert_one_box_each(found["bboxes"], np.array(expected["bboxes"]), iou=0.8)
     centres = np.reshape(expected["bboxes"], (-1, 2, 2)).mean(1).astype(int)
@@ -140,9 +132,7 @@ def test_maps_and_users_land(mmship, sea, tmp_path):
     ring = np.add(expected, 0.002 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])).tolist()
     Path("island.geojson").write_text(json.dumps({"type": "Polygon", "coordinates": [ring]}))
     assert len(rows_of(mmship("detect", scene, "--land", "island.geojson").out)) == len(rows) - 1
-    assert len(rows_of(mmship("detect", scene, "--land", "island.geojson", "--land-margin", 400).out)) == len(
-        rows
-    )
+    assert len(rows_of(mmship("detect", scene, "--land", "island.geojson", "--land-margin", 400).out)) == len(rows)
 
 
 def test_control_points_across_the_antimeridian(ships, sea, tmp_path):
@@ -150,9 +140,7 @@ def test_control_points_across_the_antimeridian(ships, sea, tmp_path):
         return (179.95 + x * 9e-5 + 180) % 360 - 180
 
     points = [GroundControlPoint(y, x, lon(x), -y * 9e-5) for x in (0, 700, 1400) for y in (0, 550, 1100)]
-    found = ships(write_tiff(tmp_path / "a.tif", sea[0], gcps=points, crs="EPSG:4326"), land="none")[
-        "predictions"
-    ][0]
+    found = ships(write_tiff(tmp_path / "a.tif", sea[0], gcps=points, crs="EPSG:4326"), land="none")["predictions"][0]
     lons = [location["lon"] for location in found["locations"]]
     assert min(lons) < 0 < max(lons)
     np.testing.assert_allclose(lons, lon(np.array(found["bboxes"])[:, ::2].mean(1)), atol=1e-5)
@@ -195,9 +183,7 @@ def test_measurement_on_a_drawn_hull(heading):
     grey = np.full((120, 120), 20, np.uint8)
     cv2.ellipse(grey, (60, 60), (8, 40), heading, 0, 360, 255, -1)
     left, top, width, height = cv2.boundingRect(np.uint8(grey > 100))
-    shape = measure_ship(
-        grey, np.float32([left, top, left + width, top + height]), np.array([[10, 0], [0, -10]])
-    )
+    shape = measure_ship(grey, np.float32([left, top, left + width, top + height]), np.array([[10, 0], [0, -10]]))
     assert (shape.length, shape.width) == pytest.approx((810, 170), rel=0.15)
     assert abs((shape.heading - heading + 90) % 180 - 90) < 2
 
@@ -232,9 +218,7 @@ def test_a_bad_scene_is_reported_and_the_rest_are_not_searched_twice(mmship, sea
     monkeypatch.setattr(Job, "run", lambda job, scene: searched.append(scene) or run(job, scene))
     mmship("detect", "scenes", "--out", "ships.csv")
     assert searched == ["scenes/b.tif"]
-    assert rows_of(Path("ships.csv").read_text()) == first + [
-        row | {"image": "scenes/b.tif"} for row in first
-    ]
+    assert rows_of(Path("ships.csv").read_text()) == first + [row | {"image": "scenes/b.tif"} for row in first]
     assert not list(Path().glob(".ships*"))
 
 
@@ -257,9 +241,7 @@ def test_dask_survives_losing_a_worker(mmship, sea, tmp_path):
 
         def replace_the_busy_worker():
             deadline = time.monotonic() + 60
-            while time.monotonic() < deadline and not any(
-                w.processing for w in cluster.scheduler.workers.values()
-            ):
+            while time.monotonic() < deadline and not any(w.processing for w in cluster.scheduler.workers.values()):
                 time.sleep(0.01)
             workers[0].kill()
             workers.append(subprocess.Popen(command, stderr=subprocess.DEVNULL))
@@ -267,10 +249,7 @@ def test_dask_survives_losing_a_worker(mmship, sea, tmp_path):
         saboteur = threading.Thread(target=replace_the_busy_worker)
         saboteur.start()
         try:
-            assert (
-                mmship("detect", *scenes, "--land", "none", "--dask", cluster.scheduler_address).out
-                == expected
-            )
+            assert mmship("detect", *scenes, "--land", "none", "--dask", cluster.scheduler_address).out == expected
         finally:
             saboteur.join()
             for worker in workers:
@@ -287,7 +266,8 @@ def test_the_report_sorts_in_a_browser_and_names_stay_text(mmship, sea, tmp_path
       document.title = JSON.stringify([[...document.querySelectorAll("tbody tr")].map(row => +row.cells[6].textContent),
         [...document.images].every(image => image.naturalWidth), !document.getElementById("x")]) }</script>"""
     Path("probe.html").write_text(page + probe, "utf-8")
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom"
+    flags = "--headless --disable-gpu --disable-quic --no-first-run"
+    flags += " --disable-background-networking --disable-component-update --disable-sync --dump-dom"
     sandbox = ["--no-sandbox"] * (os.geteuid() == 0)
     dom = subprocess.run(
         [

@@ -17,10 +17,7 @@ from swintfrm.simulate import simulate_scene
 
 def boxes_in(text):
     return np.array(
-        [
-            [float(row[key]) for key in ("x1", "y1", "x2", "y2", "score")]
-            for row in csv.DictReader(text.splitlines())
-        ]
+        [[float(row[key]) for key in ("x1", "y1", "x2", "y2", "score")] for row in csv.DictReader(text.splitlines())]
     )
 
 
@@ -94,9 +91,7 @@ def test_one_picture_in_any_form_gives_the_same_ships(mmship, scene):
 def test_runtimes_agree(mmship, scene, runtime):
     pytest.importorskip({"onnx": "onnxruntime"}.get(runtime, runtime))
     expected = boxes_in(mmship("detect", "grey.png", "--runtime", "openvino").out)
-    np.testing.assert_allclose(
-        boxes_in(mmship("detect", "grey.png", "--runtime", runtime).out), expected, atol=0.02
-    )
+    np.testing.assert_allclose(boxes_in(mmship("detect", "grey.png", "--runtime", runtime).out), expected, atol=0.02)
 
 
 def test_the_inferencer_equals_the_command_and_mmdetections(mmship, scene):
@@ -121,9 +116,7 @@ def test_the_inferencer_equals_the_command_and_mmdetections(mmship, scene):
     stock = DetInferencer(
         str(installed_configs()["shipnet-n_ssdd"]), str(inferencer.model_file.path), show_progress=False
     )
-    np.testing.assert_allclose(
-        stock("grey.png")["predictions"][0]["bboxes"][: len(expected)], expected, atol=0.02
-    )
+    np.testing.assert_allclose(stock("grey.png")["predictions"][0]["bboxes"][: len(expected)], expected, atol=0.02)
 
 
 def test_a_bad_file_is_named_and_loses_nothing(mmship, scene):
@@ -157,9 +150,7 @@ def test_a_name_like_a_formula_stays_text(mmship, scene):
     assert mmship("detect", "=1+1.png").out.splitlines()[1].startswith("'=1+1.png,")
 
 
-def test_a_cached_model_runs_without_torch_or_telemetry_and_a_huge_image_is_refused_in_little_memory(
-    mmship, scene
-):
+def test_a_cached_model_runs_without_torch_or_telemetry_and_a_huge_image_is_refused_in_little_memory(mmship, scene):
     mmship("detect", "grey.png")
     Image.new("1", (30_000, 30_000)).save("huge.png")
     script = (
@@ -169,9 +160,7 @@ def test_a_cached_model_runs_without_torch_or_telemetry_and_a_huge_image_is_refu
         "assert int(peak[0].split()[1]) < 600_000; sys.exit(code)"
     )
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert (
-        run.returncode == 2 and "huge.png: larger than the limit" in run.stderr and "grey.png" in run.stdout
-    )
+    assert run.returncode == 2 and "huge.png: larger than the limit" in run.stderr and "grey.png" in run.stdout
 
 
 def test_help_imports_neither_torch_nor_numpy():

@@ -14,17 +14,11 @@ pytest.importorskip("mmdeploy", reason="needs MMDeploy: make install-all")
 @pytest.mark.parametrize("to", ["onnx", "openvino"])
 def test_an_exported_detector_gives_the_same_ships_at_any_size_and_batch(mmship, to):
     mmship("export", "shipnet-n_ssdd", "--to", to, "--out", "out")
-    images = [
-        simulate_scene(*size, seed=seed)[0] for seed, size in enumerate([(700, 230), (700, 230), (190, 300)])
-    ]
+    images = [simulate_scene(*size, seed=seed)[0] for seed, size in enumerate([(700, 230), (700, 230), (190, 300)])]
     expected = ShipInferencer(runtime="torch")(images)["predictions"]
-    for want, got in zip(
-        expected, ShipInferencer("out", runtime=to)(images, batch_size=2)["predictions"], strict=True
-    ):
+    for want, got in zip(expected, ShipInferencer("out", runtime=to)(images, batch_size=2)["predictions"], strict=True):
         np.testing.assert_allclose(got["bboxes"], want["bboxes"], atol=0.05)
-    outputs = open_compiled(next(Path("out").glob("end2end.[ox]*")), to).run(
-        np.zeros((3, 1, 64, 96), np.float32)
-    )
+    outputs = open_compiled(next(Path("out").glob("end2end.[ox]*")), to).run(np.zeros((3, 1, 64, 96), np.float32))
     assert outputs["dets"].shape == (*outputs["labels"].shape, 5) and len(outputs["dets"]) == 3
     assert json.loads(Path("out/deploy.json").read_text())["task"] == "Detector"
     assert Path("out/pipeline.json").exists() and Path("out/detail.json").exists()
@@ -35,9 +29,7 @@ def test_int8_keeps_its_accuracy(mmship, data):
     mmship("export", "shipnet-n_ssdd", "--to", "openvino", "--int8", "--data", data / "SSDD", "--out", "int8")
     for model in ("int8", "shipnet-n_ssdd"):
         mmship("test", model, "--data", data / "SSDD", "--out", f"{model}.json")
-    exact, quantised = (
-        json.loads(Path(name).read_text())["ap50_95"] for name in ("shipnet-n_ssdd.json", "int8.json")
-    )
+    exact, quantised = (json.loads(Path(name).read_text())["ap50_95"] for name in ("shipnet-n_ssdd.json", "int8.json"))
     assert quantised > exact - 0.01
     assert Path("int8/end2end.bin").stat().st_size < 1_500_000
 

@@ -40,10 +40,7 @@ def test_training_writes_a_model_file_and_never_overwrites_it(mmship, ship_run, 
     model = open_model(ship_run)
     assert (model.classes, model.training["steps"], model.training["pretrained"]) == (["ship"], 24, False)
     assert model.threshold == model.training["validation"]["threshold"]
-    assert (
-        "--resume"
-        in mmship("train", "shipnet-n_ssdd", "--data", ship_set, "--work-dir", ship_run, status=2).err
-    )
+    assert "--resume" in mmship("train", "shipnet-n_ssdd", "--data", ship_set, "--work-dir", ship_run, status=2).err
 
 
 def test_minutes_runs_the_whole_schedule(mmship, ship_set, quick):
@@ -62,7 +59,8 @@ def test_a_killed_run_of_mmdetections_own_script_resumes(mmship, ship_set, quick
     script = Path(mmdet.__file__).parent / ".mim/tools/train.py"
     roots = [f"{split}_dataloader.dataset.data_root={ship_set}" for split in ("train", "val")]
     Path("stock.py").write_text(
-        f"_base_ = {str(installed_configs()['shipnet-n_ssdd'])!r}\ndefault_hooks = dict(checkpoint=dict(_delete_=True, type='CheckpointHook', interval=1))"
+        f"_base_ = {str(installed_configs()['shipnet-n_ssdd'])!r}\n"
+        "default_hooks = dict(checkpoint=dict(_delete_=True, type='CheckpointHook', interval=1))"
     )
     process = subprocess.Popen(
         [sys.executable, script, "stock.py", "--work-dir=run", *quick, *roots, "train_cfg.max_epochs=999"],
@@ -78,9 +76,7 @@ def test_a_killed_run_of_mmdetections_own_script_resumes(mmship, ship_set, quick
     assert open_model("run").training["steps"] == 24
 
 
-def test_a_full_disk_leaves_the_earlier_checkpoint_to_resume_from(
-    mmship, ship_run, ship_set, quick, monkeypatch
-):
+def test_a_full_disk_leaves_the_earlier_checkpoint_to_resume_from(mmship, ship_run, ship_set, quick, monkeypatch):
     shutil.copytree(ship_run, "run")
     before = {name: Path("run", name).read_bytes() for name in ("last.pth", "model.safetensors")}
     longer = [
@@ -138,9 +134,7 @@ def test_a_stock_config_trains_and_detects(mmship, ship_set):
     ]
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        unreachable = (
-            f"model.backbone.init_cfg.checkpoint=http://127.0.0.1:{closed.getsockname()[1]}/weights.pth"
-        )
+        unreachable = f"model.backbone.init_cfg.checkpoint=http://127.0.0.1:{closed.getsockname()[1]}/weights.pth"
         assert "--from-scratch" in mmship(*arguments, "--cfg-options", *small, unreachable, status=2).err
     mmship(*arguments, "--from-scratch", "--cfg-options", *small, "model.test_cfg.score_thr=0.001")
     assert len(mmship("detect", ship_set / "00.png", "--model", "run", "--score", 0).out.splitlines()) > 1
@@ -199,9 +193,7 @@ def test_a_strangers_checkpoint_runs_no_code(mmship, ship_run, ship_set, quick):
 )
 def test_a_strangers_model_file_runs_no_code(mmship, ship_run, ship_set, part):
     model = open_model(ship_run)
-    replace(model, path=Path("bad.safetensors"), model={**model.model, "neck": part}).write(
-        load_file(model.path)
-    )
+    replace(model, path=Path("bad.safetensors"), model={**model.model, "neck": part}).write(load_file(model.path))
     assert (
         "not a registered model part"
         in mmship("detect", ship_set / "00.png", "--model", "bad.safetensors", status=2).err

@@ -31,9 +31,7 @@ class Recipe:
 
     def profile(self, boat: np.ndarray) -> np.ndarray:
         contour = along_chord(drop_isolated_points(boat, self.isolation))
-        return stitch_polynomials(
-            fit_polynomials(split_segments(contour, self.degree, self.tolerance), self.degree)
-        )
+        return stitch_polynomials(fit_polynomials(split_segments(contour, self.degree, self.tolerance), self.degree))
 
     def series(self, profiles: Sequence[np.ndarray]) -> np.ndarray:
         return join_views(profiles, keep_size=self.scaling == "metric")
@@ -42,8 +40,6 @@ class Recipe:
         """float32 (3, size, size), or (1, 1, size) if `raw`."""
         if self.raw:
             check_series(series)
-            return (2 * scale_series(resample(series, self.size), self.scaling) - 1).astype(np.float32)[
-                None, None
-            ]
+            return (2 * scale_series(resample(series, self.size), self.scaling) - 1).astype(np.float32)[None, None]
         field = gasf(series, self.size, self.scaling)
         return with_detail_fields(field, series) if self.detail else pseudo_colour(field)

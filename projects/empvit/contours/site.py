@@ -46,9 +46,7 @@ class Site:
             if not float(low) < float(high):
                 raise UserError(f"{name} must run from low to high, not from {low} to {high}")
         if not (abs(self.tilt_deg) < 80 and abs(self.yaw_deg) <= 360):
-            raise UserError(
-                f"tilt must be within 80 and yaw within 360 degrees, not {self.tilt_deg}, {self.yaw_deg}"
-            )
+            raise UserError(f"tilt must be within 80 and yaw within 360 degrees, not {self.tilt_deg}, {self.yaw_deg}")
         if self.background_m is not None and np.array(self.background_m, float).shape != (360,):
             raise UserError("background_m must hold 360 ranges")
 

@@ -30,7 +30,7 @@ def stitch_polynomials(polynomials: Sequence[Chebyshev]) -> np.ndarray:
     """A view's profile: (224, 2) points on one continuous curve, evenly spaced in x."""
     joints = [edge for neighbours in pairwise(polynomials) for edge in _joint(*neighbours)]
     stretches = np.reshape([polynomials[0].domain[0], *joints, polynomials[-1].domain[1]], (-1, 2))
-    knots = np.linspace(*stretches.T, 48, axis=1)
+    knots = np.linspace(stretches[:, 0], stretches[:, 1], 48, axis=1)
     heights = np.concatenate([polynomial(x) for polynomial, x in zip(polynomials, knots, strict=True)])
     x = np.linspace(knots[0, 0], knots[-1, -1], _PROFILE_POINTS)
     return np.stack([x, np.interp(x, knots.ravel(), heights)], 1)

@@ -30,9 +30,7 @@ def _smooth_noise(length: int, knots: int, rng: Rng) -> np.ndarray:
     return cv2.resize(rng.standard_normal((1, knots)), (length, 1), interpolation=cv2.INTER_CUBIC)[0]
 
 
-def augment_series(
-    series: np.ndarray, warp: float, shift: float, bend: float, turn: float, rng: Rng
-) -> np.ndarray:
+def augment_series(series: np.ndarray, warp: float, shift: float, bend: float, turn: float, rng: Rng) -> np.ndarray:
     """Stretch parts of it (`warp`), slide it (`shift`) and vary its heights (`bend`).
 
     With probability `turn`, the outline is also traced from any other point, in either direction.
@@ -44,12 +42,9 @@ def augment_series(
     positions = (positions - positions[0]) / np.ptp(positions) * (length - 1)
     positions = (positions + rng.normal(0, shift) * length).astype(np.float32)[None]
     # Lanczos, since linear interpolation would smooth away the roughness.
-    series = cv2.remap(
-        series[None], positions, 0 * positions, cv2.INTER_LANCZOS4, borderMode=cv2.BORDER_WRAP
-    )[0]
+    series = cv2.remap(series[None], positions, 0 * positions, cv2.INTER_LANCZOS4, borderMode=cv2.BORDER_WRAP)[0]
     return series + bend * (
-        (series - series.mean()) * _smooth_noise(length, 6, rng)
-        + 0.5 * series.std() * _smooth_noise(length, 6, rng)
+        (series - series.mean()) * _smooth_noise(length, 6, rng) + 0.5 * series.std() * _smooth_noise(length, 6, rng)
     )
 
 

@@ -34,9 +34,7 @@ class Boat:
 
 def in_name_order(names: Sequence[str]) -> list[str]:
     """With numbers by value, so that view2 comes before view10."""
-    return sorted(
-        names, key=lambda name: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.lower()), name)
-    )
+    return sorted(names, key=lambda name: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.lower()), name))
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -44,9 +42,7 @@ def _entries(folder: Path) -> list[Path]:
 
 
 def view_files(folder: Path) -> list[Path]:
-    return [
-        path for path in _entries(folder) if is_scan_file(path) and not path.name.lower().startswith("readme")
-    ]
+    return [path for path in _entries(folder) if is_scan_file(path) and not path.name.lower().startswith("readme")]
 
 
 def boat_folders(folder: Path) -> list[Path]:
@@ -64,13 +60,8 @@ def _all_boats(root: Path) -> list[Boat]:
     folders = boat_folders(root) if root.is_dir() else []
     misplaced = [folder for folder in folders if len(folder.relative_to(root).parts) != 2]
     if misplaced or not folders:
-        raise UserError(
-            f"{misplaced[0] if misplaced else root}: expected scan files as {root}/CLASS/BOAT/VIEW.csv"
-        )
-    return [
-        Boat(folder.relative_to(root).as_posix(), folder.parent.name, view_files(folder))
-        for folder in folders
-    ]
+        raise UserError(f"{misplaced[0] if misplaced else root}: expected scan files as {root}/CLASS/BOAT/VIEW.csv")
+    return [Boat(folder.relative_to(root).as_posix(), folder.parent.name, view_files(folder)) for folder in folders]
 
 
 def boat_classes(root: Path) -> list[str]:
@@ -79,9 +70,7 @@ def boat_classes(root: Path) -> list[str]:
     classes = list(dict.fromkeys(labels))
     for label in classes:
         if label in (UNKNOWN, NO_BOAT):
-            raise UserError(
-                f"{root / label}: {label} is an answer of its own and cannot be a class; rename the folder"
-            )
+            raise UserError(f"{root / label}: {label} is an answer of its own and cannot be a class; rename the folder")
         if labels.count(label) < _FEWEST_BOATS:
             raise UserError(
                 f"{root / label}: needs {_FEWEST_BOATS} boats, to train, validate and test on different ones"
@@ -103,7 +92,5 @@ def simulated_boats(split: str, count: int | None = None, seed: int = 0, clutter
         rng = np.random.default_rng([seed, list(SIMULATED_BOATS).index(split), clutter, index])
         label = UNKNOWN if clutter else list(HULLS)[index % len(HULLS)]
         outline = clutter_outline(rng) if clutter else hull_outline(label, rng)
-        boats.append(
-            Boat(f"simulated/{label}/{index}", label, [[scan] for scan in views_around(outline, 4, rng)])
-        )
+        boats.append(Boat(f"simulated/{label}/{index}", label, [[scan] for scan in views_around(outline, 4, rng)]))
     return boats

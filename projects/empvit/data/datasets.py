@@ -52,9 +52,7 @@ class _SplitDataset(BaseDataset):
 
     def label_of(self, name: str) -> int:
         if name not in self.CLASSES:
-            raise UserError(
-                f"{self.data_root}: has the class {name}, but the model knows {', '.join(self.CLASSES)}"
-            )
+            raise UserError(f"{self.data_root}: has the class {name}, but the model knows {', '.join(self.CLASSES)}")
         return self.CLASSES.index(name)
 
     def load_data_list(self) -> list[Sample]:
@@ -79,9 +77,7 @@ class BoatDataset(_SplitDataset):
     def _samples(self, boats: Iterable[Boat], site: Site) -> list[Sample]:
         samples = []
         for boat in boats:
-            sample = self.preprocess(
-                {"gt_label": self.label_of(boat.label), "views": boat.read_views(), "site": site}
-            )
+            sample = self.preprocess({"gt_label": self.label_of(boat.label), "views": boat.read_views(), "site": site})
             if sample["views"]:
                 samples.append(sample)
             elif isinstance(boat.views[0], Path):
@@ -128,6 +124,4 @@ class UCRDataset(_SplitDataset):
 
     def make_outliers(self, count: int, samples: list[Sample]) -> list[Sample]:
         rng, length = np.random.default_rng(self.split_seed), len(samples[0]["series"])
-        return [
-            {"gt_label": self.label_of(UNKNOWN), "series": outlier_series(length, rng)} for _ in range(count)
-        ]
+        return [{"gt_label": self.label_of(UNKNOWN), "series": outlier_series(length, rng)} for _ in range(count)]

@@ -44,9 +44,6 @@ class Confusion:
             [
                 f"{title}: accuracy {self.accuracy:.2%} of {self.counts.sum()}, macro F1 {self.macro_f1:.2%}",
                 f"{'Class':{width}}  Precision  Recall",
-                *(
-                    f"{name:{width}}  {100 * p:9.1f}  {100 * r:6.1f}"
-                    for name, (p, r) in self.per_class().items()
-                ),
+                *(f"{name:{width}}  {100 * p:9.1f}  {100 * r:6.1f}" for name, (p, r) in self.per_class().items()),
             ]
         )

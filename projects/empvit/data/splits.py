@@ -10,9 +10,7 @@ def assign_splits(
 ) -> list[str]:
     """`train`, `val` or `test` for each name. Every class keeps at least one for training."""
     by_class = defaultdict(list)
-    for index in sorted(
-        range(len(names)), key=lambda i: hashlib.sha256(f"{seed}/{names[i]}".encode()).digest()
-    ):
+    for index in sorted(range(len(names)), key=lambda i: hashlib.sha256(f"{seed}/{names[i]}".encode()).digest()):
         by_class[labels[index]].append(index)
     splits = ["train"] * len(names)
     for members in by_class.values():

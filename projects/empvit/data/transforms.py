@@ -117,9 +117,7 @@ class AugmentSeries(BaseTransform):
     turn: float = 0.3
 
     def transform(self, results: Results) -> Results:
-        series = augment.augment_series(
-            results["series"], self.warp, self.shift, self.bend, self.turn, worker_rng()
-        )
+        series = augment.augment_series(results["series"], self.warp, self.shift, self.bend, self.turn, worker_rng())
         return {**results, "series": series}
 
 

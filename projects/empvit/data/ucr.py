@@ -47,9 +47,7 @@ def read_ucr(path: Path) -> list[LabelledSeries]:
         found.append(
             LabelledSeries(
                 line,
-                f"{number:.0f}"
-                if number is not None and number.is_integer() and not label.isdigit()
-                else label,
+                f"{number:.0f}" if number is not None and number.is_integer() and not label.isdigit() else label,
                 series,
             )
         )

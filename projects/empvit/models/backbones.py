@@ -81,9 +81,7 @@ class MPViT(BaseModule):
         super().__init__(init_cfg)
         if isinstance(arch, str):
             if arch not in self.ARCHS:
-                raise UserError(
-                    f"{type(self).__name__}'s arch must be one of {', '.join(self.ARCHS)}, not {arch}"
-                )
+                raise UserError(f"{type(self).__name__}'s arch must be one of {', '.join(self.ARCHS)}, not {arch}")
             arch = self.ARCHS[arch]
         widths = [*arch["widths"], arch["widths"][-1]]
         self.out_indices = tuple(out_indices)
@@ -94,9 +92,7 @@ class MPViT(BaseModule):
         )
         self.stages = nn.ModuleList()
         for index, (paths, layers) in enumerate(zip(arch["paths"], arch["layers"], strict=True)):
-            encoders = [
-                Encoder(widths[index], layers, arch["mlp_ratio"]) for _ in range(1 if single_path else paths)
-            ]
+            encoders = [Encoder(widths[index], layers, arch["mlp_ratio"]) for _ in range(1 if single_path else paths)]
             stride = 2 if index else 1
             self.stages.append(
                 Stage((widths[index], widths[index + 1]), stride, paths, encoders, 1 + second_local_conv)

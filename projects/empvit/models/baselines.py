@@ -4,6 +4,7 @@ from typing import Any
 
 import torchvision
 from mmengine.model import BaseModule
+from mmpretrain.models.utils import LayerNorm2d
 from mmpretrain.registry import MODELS
 from torch import Tensor, nn
 
@@ -36,6 +37,10 @@ class LocalViT(_Headless):
     def __init__(self, **options: Any) -> None:
         network = require("vit_pytorch.local_vit", "baselines").LocalViT(num_classes=1, **options)
         network.mlp_head[-1] = nn.Identity()
+        # Its feed-forward starts with a LayerNorm over the last axis of a (batch, dim, rows, columns) map.
+        for module in network.modules():
+            if type(module).__name__ == "FeedForward" and isinstance(module.net[0], nn.LayerNorm):
+                module.net[0] = LayerNorm2d(options["dim"])
         super().__init__(network)
 
 

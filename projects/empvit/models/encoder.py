@@ -25,8 +25,7 @@ class RelativePosition(nn.Module):
         super().__init__()
         self.widths = [heads * channels // HEADS for heads in _HEADS_BY_WINDOW.values()]
         self.windows = nn.ModuleList(
-            Depthwise(width, window, bias=True)
-            for width, window in zip(self.widths, _HEADS_BY_WINDOW, strict=True)
+            Depthwise(width, window, bias=True) for width, window in zip(self.widths, _HEADS_BY_WINDOW, strict=True)
         )
 
     def forward(self, values: Tensor) -> Tensor:

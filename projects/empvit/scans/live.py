@@ -95,10 +95,7 @@ class LiveScanner:
         opened = time.monotonic()
         with connection, contextlib.suppress(OSError):
             connection.sendall(_subscription(True, self._binary))
-            while (
-                left := min(self._deadline, max(opened, self._last_scan) + _SILENCE_SECONDS)
-                - time.monotonic()
-            ) > 0:
+            while (left := min(self._deadline, max(opened, self._last_scan) + _SILENCE_SECONDS) - time.monotonic()) > 0:
                 connection.settimeout(left)
                 if not (chunk := connection.recv(65536)):
                     return

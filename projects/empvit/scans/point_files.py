@@ -11,9 +11,7 @@ from empvit.scans.scan import Scan, Skips
 from empvit.text_tables import parse_numbers, read_rows
 from mmship.errors import UserError
 
-_COLUMN = re.compile(
-    r"(x|y|range|distance|angle|rssi|intensity|scan|time|point)s?(mm|cm|m|deg|degrees|rad|s)?"
-)
+_COLUMN = re.compile(r"(x|y|range|distance|angle|rssi|intensity|scan|time|point)s?(mm|cm|m|deg|degrees|rad|s)?")
 _SYNONYMS = {"distance": "range", "intensity": "rssi"}
 _UNITS = {"mm": 0.001, "cm": 0.01, "rad": 180 / np.pi}
 _LONGEST_RANGE = 500.0  # metres; beyond any such scanner, so the values are in another unit
@@ -35,15 +33,11 @@ def _scan(path: Path, columns: Mapping[str, np.ndarray], skips: Skips, field_of_
         angles = columns.get("angle")
         if angles is None:
             if field_of_view is None:
-                raise UserError(
-                    f"{path}: has ranges but no angles; give the sweep's width with --field-of-view"
-                )
+                raise UserError(f"{path}: has ranges but no angles; give the sweep's width with --field-of-view")
             angles = np.linspace(-field_of_view / 2, field_of_view / 2, len(columns["range"]))
         scan = Scan.from_ranges(angles, columns["range"], rssi, time)
     if len(scan.ranges) and np.median(scan.ranges) > _LONGEST_RANGE:
-        raise UserError(
-            f"{path}: the values are too large for metres; name their unit, as in x_mm or range_mm"
-        )
+        raise UserError(f"{path}: the values are too large for metres; name their unit, as in x_mm or range_mm")
     return scan
 
 
@@ -51,9 +45,7 @@ def read_csv(path: Path, skips: Skips, field_of_view: float | None = None) -> It
     """Columns x and y, or range with or without angle; optionally scan, time and rssi."""
     rows = read_rows(path)
     for start, (_, titles) in enumerate(rows[:20], 1):  # noqa: B007
-        known = {
-            found[0]: (index, found[1]) for index, title in enumerate(titles) if (found := _quantity(title))
-        }
+        known = {found[0]: (index, found[1]) for index, title in enumerate(titles) if (found := _quantity(title))}
         if "range" in known or {"x", "y"} <= known.keys():
             break
     else:
@@ -77,13 +69,9 @@ def read_numpy(path: Path, skips: Skips, field_of_view: float | None = None) -> 
     try:
         loaded = np.load(path, allow_pickle=False)
         named = (
-            {"points" if loaded.shape[-1:] == (2,) else "ranges": loaded}
-            if isinstance(loaded, np.ndarray)
-            else loaded
+            {"points" if loaded.shape[-1:] == (2,) else "ranges": loaded} if isinstance(loaded, np.ndarray) else loaded
         )
-        arrays = {
-            found[0]: named[title].astype(float) * found[1] for title in named if (found := _quantity(title))
-        }
+        arrays = {found[0]: named[title].astype(float) * found[1] for title in named if (found := _quantity(title))}
         if "point" in arrays:
             arrays["x"], arrays["y"] = np.moveaxis(arrays.pop("point"), -1, 0)
         if "time" in arrays:

@@ -59,9 +59,7 @@ def _read_file(path: Path, skips: Skips, options: ReadOptions) -> Iterator[Scan]
             if suffix in _TABLES or (suffix == ".txt" and b"\x02" not in opening):
                 yield from read_csv(path, skips, options.field_of_view)
             else:
-                yield from decode_stream(
-                    chain([opening], iter(partial(file.read, 1 << 20), b""), [b""]), skips
-                )
+                yield from decode_stream(chain([opening], iter(partial(file.read, 1 << 20), b""), [b""]), skips)
 
 
 def read_scans(source: str | Path, options: ReadOptions | None = None) -> Iterator[Scan]:

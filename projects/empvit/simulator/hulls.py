@@ -50,9 +50,7 @@ def _inflatable(length: float, half_beam: float, rng: Rng) -> np.ndarray:
         (cone, half_beam),
     ]
     bow_length, turn = rng.uniform(1.1, 1.9) * half_beam, np.linspace(0, np.pi / 2, 20)
-    bow = np.stack(
-        [length + bow_length * (np.sin(turn) - 1), half_beam * np.cos(turn) ** rng.uniform(1, 1.4)], 1
-    )
+    bow = np.stack([length + bow_length * (np.sin(turn) - 1), half_beam * np.cos(turn) ** rng.uniform(1, 1.4)], 1)
     return _both_sides(np.vstack([stern, bow]), 0.04)
 
 
@@ -99,7 +97,5 @@ def clutter_outline(rng: Rng) -> np.ndarray:
     else:
         turn = np.linspace(0, 2 * np.pi, 64 if kind == 3 else rng.integers(8, 40), endpoint=False)
         radii = np.ones(len(turn)) if kind == 3 else rng.uniform(rng.uniform(0.2, 0.8), 1, len(turn))
-        corners = np.stack(
-            [radii * np.cos(turn), radii * np.sin(turn) * (1 if kind == 3 else rng.uniform(0.3, 1))], 1
-        )
+        corners = np.stack([radii * np.cos(turn), radii * np.sin(turn) * (1 if kind == 3 else rng.uniform(0.3, 1))], 1)
     return corners * size

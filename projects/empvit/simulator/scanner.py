@@ -36,7 +36,8 @@ def scan_outlines(
 ) -> Scan:
     """One 190-degree sweep at `step` degrees. Angles are 0 straight ahead."""
     angles = np.arange(-95, 95 + step / 2, step)
-    ranges, incidence = np.full(len(angles), np.inf), np.zeros(len(angles))
+    ranges: np.ndarray = np.full(len(angles), np.inf)
+    incidence: np.ndarray = np.zeros(len(angles))
     for outline in outlines:
         hit, cosine = cast_rays(outline, angles)
         ranges, incidence = np.minimum(ranges, hit), np.where(hit < ranges, cosine, incidence)
@@ -64,9 +65,7 @@ def views_around(outline: np.ndarray, count: int, rng: np.random.Generator) -> l
     return scans
 
 
-def passing(
-    outline: np.ndarray, rng: np.random.Generator, offset: float = 9.0, start_time: float = 0.0
-) -> list[Scan]:
+def passing(outline: np.ndarray, rng: np.random.Generator, offset: float = 9.0, start_time: float = 0.0) -> list[Scan]:
     """25 Hz scans of a boat that crosses at 4 m/s, `offset` metres out, with a quay wall behind it."""
     quay = np.array([(offset + 8, -30), (offset + 9, -30), (offset + 9, 30), (offset + 8, 30)])
     times = np.arange(0, 8, 0.04)

@@ -47,9 +47,7 @@ def _cells(rows: Sequence[dict[str, Any]], columns: Sequence[str] | None) -> lis
 
 
 def markdown_table(rows: Sequence[dict[str, Any]], columns: Sequence[str] | None = None) -> str:
-    titles, *body = (
-        [re.sub(r"[\\|<>\[\]*`&]", r"\\\g<0>", cell) for cell in line] for line in _cells(rows, columns)
-    )
+    titles, *body = ([re.sub(r"[\\|<>\[\]*`&]", r"\\\g<0>", cell) for cell in line] for line in _cells(rows, columns))
     return "".join(f"| {' | '.join(line)} |\n" for line in (titles, ["---"] * len(titles), *body))
 
 
@@ -57,8 +55,7 @@ def latex_table(rows: Sequence[dict[str, Any]]) -> str:
     lines = _cells(rows, None)
     titles, *body = (
         " & ".join(
-            re.sub(r"[\\~^±<>\[#$%&_{}]", lambda mark: _LATEX.get(mark[0], f"\\{mark[0]}"), cell)
-            for cell in line
+            re.sub(r"[\\~^±<>\[#$%&_{}]", lambda mark: _LATEX.get(mark[0], f"\\{mark[0]}"), cell) for cell in line
         )
         + r" \\"
         for line in lines

@@ -24,9 +24,7 @@ def write_onnx(model_file: ModelFile, deploy_cfg: Config, task: ExportTask, fold
             default_scope=SCOPES[model_file.task],
             model={"data_preprocessor": {}, **model_file.model},
             test_pipeline=task.sdk_pipeline,
-            data_preprocessor=dict(
-                mean=[127.5] * 3, std=[127.5] * 3, to_rgb=True
-            ),  # read for classifiers only
+            data_preprocessor=dict(mean=[127.5] * 3, std=[127.5] * 3, to_rgb=True),  # read for classifiers only
         )
     )
     if model_file.task == "detection":
@@ -77,7 +75,7 @@ def write_openvino(onnx: Path, calibration: list[np.ndarray] | None) -> Path:
             nncf.Dataset([values[None] for values in calibration]),
             preset=nncf.QuantizationPreset.MIXED,
             subset_size=len(calibration),
-            ignored_scope=nncf.IgnoredScope(names=_after_last_convolutions(model), validate=False),
+            ignored_scope=nncf.IgnoredScope(_after_last_convolutions(model), types=["Gather"], validate=False),
             advanced_parameters=nncf.AdvancedQuantizationParameters(disable_bias_correction=True),
         )
     openvino.save_model(model, onnx.with_suffix(".xml"), compress_to_fp16=False)
@@ -93,6 +91,4 @@ def _after_last_convolutions(model: Any) -> list[str]:
                 node.get_friendly_name(),
                 *(source.get_node().get_friendly_name() for source in node.input_values()),
             }
-    return [
-        node.get_friendly_name() for node in model.get_ordered_ops() if node.get_friendly_name() not in before
-    ]
+    return [node.get_friendly_name() for node in model.get_ordered_ops() if node.get_friendly_name() not in before]

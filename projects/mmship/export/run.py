@@ -38,15 +38,11 @@ def compare(reference: Network, exported: Network, task: ExportTask, quantised: 
     return int(counts[0]), int(counts[1])
 
 
-def export_model(
-    model_file: ModelFile, deploy_cfg: Config, task: ExportTask, out: Path, int8: bool = False
-) -> str:
+def export_model(model_file: ModelFile, deploy_cfg: Config, task: ExportTask, out: Path, int8: bool = False) -> str:
     """Write the directory `out`, and say how the comparison went."""
     backend = deploy_cfg.backend_config.type
     if backend not in ("onnxruntime", "openvino", "tensorrt"):
-        raise UserError(
-            f"{deploy_cfg.filename}: the backend must be onnxruntime, openvino or tensorrt, not {backend}"
-        )
+        raise UserError(f"{deploy_cfg.filename}: the backend must be onnxruntime, openvino or tensorrt, not {backend}")
     if backend == "tensorrt" and find_spec("tensorrt") is None:
         raise UserError(f"{deploy_cfg.filename}: needs TensorRT, and MMDeploy's plugins built for it")
     if int8 and backend != "openvino":

@@ -43,9 +43,7 @@ def _is_plain_part(name: Any, scope: str) -> bool:
     if scope not in SCOPES.values():
         return False
     libraries = [import_module(f"{library}.registry") for library in (scope, "mmengine")]
-    registries: list[Registry] = [
-        getattr(library, kind) for library in libraries for kind in ("MODELS", "TASK_UTILS")
-    ]
+    registries: list[Registry] = [getattr(library, kind) for library in libraries for kind in ("MODELS", "TASK_UTILS")]
     for registry in registries:
         registry.import_from_location()
         if part := registry.module_dict.get(name):
@@ -77,9 +75,7 @@ def build_model(model_file: ModelFile) -> nn.Module:
         for part in dicts_in(model_file.model):
             foreign = part.get("_scope_", scope) not in SCOPES.values() or ":" in str(part.get("model_name"))
             if foreign or ("type" in part and not _is_plain_part(part["type"], scope)):
-                raise UserError(
-                    f"{model_file.path}: names {part.get('type')!r}, which is not a registered model part"
-                )
+                raise UserError(f"{model_file.path}: names {part.get('type')!r}, which is not a registered model part")
     model = build_from_config(model_file.model, model_file.task)
     try:
         model.load_state_dict(load_file(model_file.path))

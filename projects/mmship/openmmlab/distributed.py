@@ -16,9 +16,7 @@ def join_cpu_processes(cfg: Config) -> None:
             os.environ[ours] = os.environ[f"SLURM_{theirs}"]
         os.environ.setdefault("MASTER_PORT", "29500")
         if "MASTER_ADDR" not in os.environ:
-            hosts = subprocess.check_output(
-                ["scontrol", "show", "hostname", os.environ["SLURM_NODELIST"]], text=True
-            )
+            hosts = subprocess.check_output(["scontrol", "show", "hostname", os.environ["SLURM_NODELIST"]], text=True)
             os.environ["MASTER_ADDR"] = hosts.split()[0]
     if not torch.distributed.is_initialized():
         torch.distributed.init_process_group("gloo")

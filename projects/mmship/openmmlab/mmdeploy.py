@@ -1,6 +1,7 @@
 """What MMDeploy 1.3.1 needs to run on a current PyTorch."""
 
 import contextlib
+import sys
 import warnings
 from collections.abc import Iterator
 from functools import partial
@@ -37,4 +38,8 @@ def torch_as_mmdeploy_knew_it() -> Iterator[None]:
         patch.object(torch.onnx, "export", partial(torch.onnx.export, dynamo=False)),
         patch.object(import_module("torch.onnx.symbolic_opset9"), "_cast_Long", cast_long, create=True),
     ):
-        yield
+        try:
+            yield
+        finally:
+            if utils := sys.modules.get("mmpretrain.models.utils"):  # its rewriter puts this back as a method
+                utils.ShiftWindowMSA.get_attn_mask = staticmethod(utils.ShiftWindowMSA.get_attn_mask)

@@ -55,9 +55,7 @@ class TorchvisionOps(ModuleType):
         return torchvision.ops.nms(boxes, scores.float(), iou_threshold)
 
     @staticmethod
-    def roi_align_forward(
-        features: Tensor, rois: Tensor, output: Tensor, *argmax: Tensor, **options: Any
-    ) -> None:
+    def roi_align_forward(features: Tensor, rois: Tensor, output: Tensor, *argmax: Tensor, **options: Any) -> None:
         if options["pool_mode"] != 1:
             _needs_compiled_build("roi_align with max pooling")
         output.copy_(
@@ -108,9 +106,7 @@ class TorchvisionOps(ModuleType):
         features: Tensor, weight: Tensor, offset: Tensor, output: Tensor, *buffers: Tensor, **options: Any
     ) -> None:
         unused = (features.new_zeros(len(features), 1), weight.new_zeros(len(weight)))
-        output.copy_(
-            torch.ops.torchvision.deform_conv2d(features, weight, offset, *unused, *_deform_geometry(options))
-        )
+        output.copy_(torch.ops.torchvision.deform_conv2d(features, weight, offset, *unused, *_deform_geometry(options)))
 
     @staticmethod
     def deform_conv_backward_input(
@@ -132,6 +128,4 @@ class TorchvisionOps(ModuleType):
         features: Tensor, offset: Tensor, grad: Tensor, grad_weight: Tensor, *buffers: Tensor, **options: Any
     ) -> None:
         # The weight's gradient does not depend on its values, so the zeros in grad_weight serve.
-        grad_weight.add_(
-            _deform_gradients(grad, features, grad_weight, offset, options)[1], alpha=options["scale"]
-        )
+        grad_weight.add_(_deform_gradients(grad, features, grad_weight, offset, options)[1], alpha=options["scale"])

@@ -21,9 +21,7 @@ _FORKS = {
 class _MissingOpsFinder(MetaPathFinder, Loader):
     """Supplies `mmcv._ext`. It is the last finder asked, so a compiled build wins."""
 
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         return ModuleSpec(name, self) if name == "mmcv._ext" else None
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:

@@ -12,12 +12,9 @@ def fold_linear_layers(module: nn.Module) -> nn.Module:
     for child in module.children():
         fold_linear_layers(child)
     if isinstance(module, nn.Sequential):
-        for first, second in pairwise(range(len(module))):
-            if isinstance(module[first], nn.Conv2d) and isinstance(module[second], nn.BatchNorm2d):
-                module[first], module[second] = (
-                    fuse_conv_bn_eval(module[first], module[second]),
-                    nn.Identity(),
-                )
+        for index, (first, second) in enumerate(pairwise(list(module))):
+            if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):
+                module[index], module[index + 1] = fuse_conv_bn_eval(first, second), nn.Identity()
     elif isinstance(module, ConvModule) and module.order[:2] == ("conv", "norm"):
         if type(module.conv) is nn.Conv2d and isinstance(module.norm, nn.BatchNorm2d):
             module.conv = fuse_conv_bn_eval(module.conv, module.norm)

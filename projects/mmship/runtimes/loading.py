@@ -39,9 +39,7 @@ def open_compiled(path: Path, runtime: str | None, device: str = "cpu") -> Netwo
     return OnnxNetwork(path, device) if runtime == "onnx" else OpenVinoNetwork(path)
 
 
-def load_network(
-    model_file: ModelFile, graph_module: str, device: str | None, runtime: str | None
-) -> Network:
+def load_network(model_file: ModelFile, graph_module: str, device: str | None, runtime: str | None) -> Network:
     """`graph_module` names the project's module with `build_graph`, imported only if PyTorch is needed."""
     if runtime not in (None, *RUNTIMES):
         raise UserError(f"the runtime must be one of {', '.join(RUNTIMES)}, not {runtime}")

@@ -79,9 +79,7 @@ class Network(ABC):
                     indices, contexts, tensors = zip(*group[start : start + step], strict=True)
                     outputs = self.run(np.stack(tensors), many)
                     for row, (index, context) in enumerate(zip(indices, contexts, strict=True)):
-                        results[index] = finish(
-                            context, {name: values[row] for name, values in outputs.items()}
-                        )
+                        results[index] = finish(context, {name: values[row] for name, values in outputs.items()})
             return results
 
         if not many:

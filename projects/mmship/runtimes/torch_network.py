@@ -40,6 +40,4 @@ class TorchNetwork(Network):
     def run(self, batch: np.ndarray, many: bool = False) -> Outputs:
         with self._lock, torch.inference_mode(), torch.autocast("cuda", torch.float16, enabled=self.on_gpu):
             outputs = self.graph(torch.from_numpy(batch).to(self.device, memory_format=torch.channels_last))
-            return {
-                name: values.cpu().numpy() for name, values in zip(self.graph.outputs, outputs, strict=True)
-            }
+            return {name: values.cpu().numpy() for name, values in zip(self.graph.outputs, outputs, strict=True)}

@@ -2,17 +2,17 @@
 
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
 
 from mmship.files import replacing
 from mmship.runtimes.openvino_network import OpenVinoNetwork
 from mmship.runtimes.torch_network import TorchNetwork
 
 
-def trace_to_onnx(graph: nn.Module, path: Path) -> bool:
+def trace_to_onnx(graph: Any, path: Path) -> bool:
     """Write `path`, but only if it gives PyTorch's outputs on the second of the graph's `example_shapes`."""
     traced, other = (np.random.default_rng(0).random(shape, np.float32) for shape in graph.example_shapes())
     free_axes = {axis: f"axis_{axis}" for axis in range(4) if traced.shape[axis] != other.shape[axis]}

@@ -105,9 +105,7 @@ class WeightsMustFitHook(Hook):
         model = runner.model.module if is_model_wrapper(runner.model) else runner.model
         wanted = {name: tensor.shape for name, tensor in model.state_dict().items()}
         weights = checkpoint.get("state_dict", checkpoint)
-        given = {
-            name.removeprefix("module."): getattr(value, "shape", None) for name, value in weights.items()
-        }
+        given = {name.removeprefix("module."): getattr(value, "shape", None) for name, value in weights.items()}
         misfits = [
             name
             for name in sorted(wanted.keys() | given.keys())

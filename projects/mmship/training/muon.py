@@ -39,9 +39,7 @@ def _is_matrix(parameter: Tensor) -> bool:
 class MuonAdam(torch.optim.Optimizer):
     """Muon with weight decay for matrices and kernels; Adam without decay for everything else."""
 
-    def __init__(
-        self, params: Iterable[Any], lr: float, momentum: float = 0.95, weight_decay: float = 0.0
-    ) -> None:
+    def __init__(self, params: Iterable[Any], lr: float, momentum: float = 0.95, weight_decay: float = 0.0) -> None:
         super().__init__(params, {"lr": lr, "momentum": momentum, "weight_decay": weight_decay})
 
     @torch.no_grad()

@@ -34,8 +34,7 @@ def package(
             "config": Path(cfg.filename).stem,
             "data": cfg.test_dataloader.dataset.type,
             "split_seed": cfg.test_dataloader.dataset.get("split_seed", 0),
-            "pretrained": asks_for_pretrained(cfg.model)
-            or bool(cfg.get("load_from") and not cfg.get("resume")),
+            "pretrained": asks_for_pretrained(cfg.model) or bool(cfg.get("load_from") and not cfg.get("resume")),
             "steps": meta.get("iter"),
             "minutes": round(seconds / 60, 1),
             "validation": validation,

@@ -41,9 +41,7 @@ def use_mixed_precision(cfg: Config) -> None:
 def fit_into_minutes(cfg: Config, minutes: float) -> None:
     if cfg.train_cfg is None:
         return
-    schedule = {
-        key: cfg.train_cfg[key] for key in ("max_epochs", "max_iters", "val_interval") if key in cfg.train_cfg
-    }
+    schedule = {key: cfg.train_cfg[key] for key in ("max_epochs", "max_iters", "val_interval") if key in cfg.train_cfg}
     cfg.train_cfg = dict(type=parts.budget.TimeBudgetLoop.__name__, minutes=minutes, **schedule)
     cfg.merge_from_dict(
         {
@@ -108,9 +106,7 @@ def _calibrate(cfg: Config, task: Task) -> Path:
     runner = _build_runner(cfg)
     scores = _validation_scores(runner)
     meta = {"dataset_meta": runner.val_dataloader.dataset.metainfo, "iter": 0}
-    return package(
-        cfg, task, {"state_dict": runner.model.state_dict(), "meta": meta}, Path(cfg.work_dir), scores
-    ).path
+    return package(cfg, task, {"state_dict": runner.model.state_dict(), "meta": meta}, Path(cfg.work_dir), scores).path
 
 
 @contextlib.contextmanager
@@ -118,9 +114,7 @@ def _explaining_downloads(cfg: Config) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if asks_for_pretrained(cfg.model) and type(error).__module__.startswith(
-            ("urllib", "http", "huggingface_hub")
-        ):
+        if asks_for_pretrained(cfg.model) and type(error).__module__.startswith(("urllib", "http", "huggingface_hub")):
             raise UserError(
                 f"{cfg.filename}: its pre-trained weights cannot be downloaded ({str(error).splitlines()[0]}). "
                 "Add --from-scratch to train without them"

@@ -23,9 +23,7 @@ class Audit:
         layout = self.layout = self.splits.layout
         self.errors: list[str] = []
         self.notes = [
-            f"{path}: has no image, and is not used"
-            for key, path in layout.labels.items()
-            if key not in layout.images
+            f"{path}: has no image, and is not used" for key, path in layout.labels.items() if key not in layout.images
         ]
         self.labels: dict[str, list[Label]] = {}
         copies = defaultdict(list)
@@ -55,9 +53,7 @@ class Audit:
             elif (inside[2:] <= inside[:2]).any():
                 self.errors.append(f"{file}: a box lies outside the {size[0]} x {size[1]} image")
             elif np.abs(inside - label.box).max() > 1:
-                self.notes.append(
-                    f"{file}: a box reaches outside the {size[0]} x {size[1]} image, and is clipped"
-                )
+                self.notes.append(f"{file}: a box reaches outside the {size[0]} x {size[1]} image, and is clipped")
 
     def summary(self) -> list[str]:
         lines = [f"Data set in {self.layout.folder}"]
@@ -66,8 +62,7 @@ class Audit:
             lines.append(f"{split}: {len(keys)} images ({counts.count(0)} empty), {sum(counts)} boxes")
         if labels := [label for found in self.labels.values() for label in found]:
             lines.append(
-                "classes: "
-                + ", ".join(f"{name} ({n})" for name, n in Counter(x.name for x in labels).items())
+                "classes: " + ", ".join(f"{name} ({n})" for name, n in Counter(x.name for x in labels).items())
             )
             sides = np.percentile([np.subtract(x.box[2:], x.box[:2]) for x in labels], [0, 50, 100], axis=0)
             for name, (least, median, most) in zip(("width", "height"), sides.T, strict=True):

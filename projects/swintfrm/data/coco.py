@@ -27,9 +27,7 @@ def read_coco(path: Path) -> dict[str, list[Label]]:
         for image in coco["images"]:
             name = PureWindowsPath(image["file_name"]).name  # takes either kind of slash
             if files.setdefault(image["id"], name) != name:
-                raise UserError(
-                    f"{path}: {files[image['id']]} and {name} have the same image id, {image['id']}"
-                )
+                raise UserError(f"{path}: {files[image['id']]} and {name} have the same image id, {image['id']}")
         labels: dict[str, list[Label]] = {name: [] for name in files.values()}
         for annotation in coco["annotations"]:
             x, y, width, height = finite_numbers(annotation["bbox"], str(path))

@@ -25,10 +25,7 @@ class ShipDataset(BaseDetDataset):
     ) -> None:
         self.split, self.split_seed = split, split_seed
         self.images: list[LabelledImage] = []
-        steps = [
-            dict(step, type="LoadSARImage") if step["type"] == "LoadImageFromFile" else step
-            for step in pipeline
-        ]
+        steps = [dict(step, type="LoadSARImage") if step["type"] == "LoadImageFromFile" else step for step in pipeline]
         super().__init__(pipeline=steps, serialize_data=False, **options)
 
     def load_data_list(self) -> list[dict[str, Any]]:

@@ -66,23 +66,17 @@ def read_voc(path: Path, origin: int) -> list[Label]:
 def read_rotated_corners(path: Path) -> np.ndarray:
     """(ships, 4, 2) corners from one of SSDD's rotated-box files."""
     tags = [f"rotated_bndbox/{axis}{corner}" for corner in "1234" for axis in "xy"]
-    return np.reshape(
-        [finite_numbers(map(found.findtext, tags), str(path)) for found in _objects(path)], (-1, 4, 2)
-    )
+    return np.reshape([finite_numbers(map(found.findtext, tags), str(path)) for found in _objects(path)], (-1, 4, 2))
 
 
 def read_yolo(path: Path, width: int, height: int) -> list[Label]:
     """Lines of class index, centre and size, the last four as fractions of the image."""
     labels = []
     for number, line in enumerate(label_file_content(path).decode("utf-8-sig", "replace").splitlines(), 1):
-        if fields := re.findall(
-            r"[^\s;]+" if " " in line.strip() and ", " not in line else r"[^\s,;]+", line
-        ):
+        if fields := re.findall(r"[^\s;]+" if " " in line.strip() and ", " not in line else r"[^\s,;]+", line):
             values = finite_numbers(fields, f"{path}, line {number}")
             if len(values) != 5 or max(values[1:]) > 1.5:
-                raise UserError(
-                    f"{path}, line {number}: expected 'class x y width height', as fractions of the image"
-                )
+                raise UserError(f"{path}, line {number}: expected 'class x y width height', as fractions of the image")
             index, x, y, w, h = values
             box = ((x - w / 2) * width, (y - h / 2) * height, (x + w / 2) * width, (y + h / 2) * height)
             labels.append(Label(f"{index:g}", box))

@@ -40,35 +40,25 @@ class Layout:
     @property
     def origin(self) -> int:
         """The number of the first pixel in the XML files: 1 in the VOC standard, but 0 in SSDD."""
-        return (
-            0
-            if "test_inshore" in self.lists or "ssdd" in "".join(self.folder.absolute().parts[-2:]).lower()
-            else 1
-        )
+        return 0 if "test_inshore" in self.lists or "ssdd" in "".join(self.folder.absolute().parts[-2:]).lower() else 1
 
     def read_labels(self, key: str, width: int, height: int) -> list[Label]:
         if key in self.coco:
             return self.coco[key]
         if key in self.labels:
             return (
-                read_yolo(self.labels[key], width, height)
-                if self.is_yolo
-                else read_voc(self.labels[key], self.origin)
+                read_yolo(self.labels[key], width, height) if self.is_yolo else read_voc(self.labels[key], self.origin)
             )
         if self.is_yolo:
             return []  # YOLO's way of saying that there is nothing in the image
-        raise UserError(
-            f"{self.images[key]}: has no label file. An image without ships needs one that lists none"
-        )
+        raise UserError(f"{self.images[key]}: has no label file. An image without ships needs one that lists none")
 
 
 def _files(folder: Path, suffixes: tuple[str, ...]) -> dict[str, Path]:
     found: dict[str, Path] = {}
     for path in sorted(folder.glob("[!.]*")):
         if path.suffix.lower() in suffixes and found.setdefault(path.stem, path) != path:
-            raise UserError(
-                f"{path}: has the same name as {found[path.stem].name}, so its labels are ambiguous"
-            )
+            raise UserError(f"{path}: has the same name as {found[path.stem].name}, so its labels are ambiguous")
     return found
 
 
@@ -113,9 +103,7 @@ def _paired_layout(folder: Path) -> Layout | None:
         layout.rotated = _files(folder.resolve().parent.parent / "RBox_SSDD/voc_style/Annotations", (".xml",))
         return layout
     for name, below in _subfolders(image_folder).items():  # images/train, or train/images
-        folders = (
-            _image_and_label_folders(below) if image_folder == folder else (below, label_folder / below.name)
-        )
+        folders = _image_and_label_folders(below) if image_folder == folder else (below, label_folder / below.name)
         if (part := _part_named(name)) and (keys := _add_pairs(layout, *folders, f"{name}/")):
             layout.lists[part] = keys
     return layout if layout.images else None

@@ -26,9 +26,7 @@ def _pixels(image: LabelledImage) -> np.ndarray:
 
 def find_structures(pixels: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     """(places, 2) x and y of bright things that are not ships: land, quays, rocks, sidelobes."""
-    coarse = cv2.resize(
-        pixels, [max(side // 8, 1) for side in pixels.shape[::-1]], interpolation=cv2.INTER_AREA
-    )
+    coarse = cv2.resize(pixels, [max(side // 8, 1) for side in pixels.shape[::-1]], interpolation=cv2.INTER_AREA)
     bright = coarse > 1.5 * np.percentile(coarse, 20) + 35
     for left, top, right, bottom in (boxes / 8).astype(int):
         bright[max(top - 1, 0) : bottom + 2, max(left - 1, 0) : right + 2] = False
@@ -64,9 +62,7 @@ class MosaicRecipe:
 class MosaicMaker:
     """Builds each training image from tiles of about 128 pixels, each cut from a random image."""
 
-    def __init__(
-        self, images: Sequence[LabelledImage], recipe: MosaicRecipe, rng: np.random.Generator
-    ) -> None:
+    def __init__(self, images: Sequence[LabelledImage], recipe: MosaicRecipe, rng: np.random.Generator) -> None:
         self.images, self.recipe, self.rng = images, recipe, rng
         self._structures: dict[Path, np.ndarray] = {}
 
@@ -94,7 +90,7 @@ class MosaicMaker:
 
     def _draw_image(self) -> LabelledImage:
         while True:
-            image = self.images[self.rng.integers(len(self.images))]
+            image = self.images[int(self.rng.integers(len(self.images)))]
             if self._has_land(image) or self.rng.random() < self.recipe.open_sea + 0.05 * len(image.boxes):
                 return image
 
@@ -106,14 +102,18 @@ class MosaicMaker:
             return [(0, 0, size, size)]
         count = max(size // _TILE_SIDE, 2)
         xs, ys = (
-            pairwise([0, *((np.arange(1, count) + rng.uniform(-0.25, 0.25, count - 1)) * size / count).astype(int), size])
+            pairwise(
+                [
+                    0,
+                    *((np.arange(1, count) + rng.uniform(-0.25, 0.25, count - 1)) * size / count).astype(int),
+                    size,
+                ]
+            )
             for _ in range(2)
         )
         return [(left, top, right - left, bottom - top) for (left, right), (top, bottom) in product(xs, ys)]
 
-    def _tile(
-        self, image: LabelledImage, width: int, height: int
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _tile(self, image: LabelledImage, width: int, height: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         outlines = ship_outlines(image.boxes, image.rotated) + self.recipe.label_offset
         matrix = self._placement(image, outlines, np.array([width, height]))
         tile = warp(_pixels(image), matrix, width, height)
@@ -129,9 +129,7 @@ class MosaicMaker:
         linear = np.diag(rng.choice([-1.0, 1.0], 2))[rng.permutation(2)]
         if rng.random() >= recipe.native:
             low, high = np.log(recipe.scales)
-            linear = linear * np.exp(
-                rng.triangular(low, np.clip(0, low, high), high) + rng.uniform(-0.12, 0.12, 2)
-            )
+            linear = linear * np.exp(rng.triangular(low, np.clip(0, low, high), high) + rng.uniform(-0.12, 0.12, 2))
             if image.rotated is not None and rng.random() < recipe.rotate:
                 linear = cv2.getRotationMatrix2D((0, 0), rng.uniform(-45, 45), 1)[:, :2] @ linear
 
@@ -146,9 +144,7 @@ class MosaicMaker:
         # Anywhere that shows the subject whole, and as little as possible from beyond the image's edge.
         subject = subject @ linear.T
         corner = subject.min(0) - rng.random(2) * (window - np.ptp(subject, axis=0))
-        frame = (
-            np.array([[0, 0], [image.width, 0], [0, image.height], [image.width, image.height]]) @ linear.T
-        )
+        frame = np.array([[0, 0], [image.width, 0], [0, image.height], [image.width, image.height]]) @ linear.T
         limits = np.sort([frame.min(0), frame.max(0) - window], axis=0)
         if rng.random() < 0.9:  # the rest teach the black edge of padding and of a swath
             corner = corner.clip(*limits)

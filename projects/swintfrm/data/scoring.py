@@ -26,13 +26,9 @@ def _coco(per_image: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]], classe
     annotations: list[dict[str, Any]] = []
     for image, ships in enumerate(per_image):
         for (x1, y1, x2, y2), score, label in zip(*(values.tolist() for values in ships), strict=True):
-            shape = dict(
-                corners=[x1, y1, x2, y2], bbox=[x1, y1, x2 - x1, y2 - y1], area=(x2 - x1) * (y2 - y1)
-            )
+            shape = dict(corners=[x1, y1, x2, y2], bbox=[x1, y1, x2 - x1, y2 - y1], area=(x2 - x1) * (y2 - y1))
             annotations.append(
-                dict(
-                    shape, id=len(annotations) + 1, image_id=image, category_id=label, score=score, iscrowd=0
-                )
+                dict(shape, id=len(annotations) + 1, image_id=image, category_id=label, score=score, iscrowd=0)
             )
     coco = COCO()
     coco.dataset = {
@@ -48,13 +44,9 @@ class Matches:
     """Which detections hit a ship, at COCO's ten IoU thresholds, for the 100 best of each image."""
 
     def __init__(self, images: Sequence[ScoredImage]) -> None:
-        self.classes = sorted(
-            {0, *(int(label) for image in images for label in (*image.labels, *image.found.labels))}
-        )
+        self.classes = sorted({0, *(int(label) for image in images for label in (*image.labels, *image.found.labels))})
         with contextlib.redirect_stdout(io.StringIO()):
-            truth = _coco(
-                [(image.boxes, np.ones(len(image.boxes)), image.labels) for image in images], self.classes
-            )
+            truth = _coco([(image.boxes, np.ones(len(image.boxes)), image.labels) for image in images], self.classes)
             self._coco = COCOeval(truth, _coco([image.found for image in images], self.classes), "bbox")
             self._coco.params.maxDets = [100]
             self._coco.evaluate()
@@ -86,9 +78,7 @@ class Matches:
         return {"ap50": self._coco_ap(ious=slice(1)), "ap50_95": self._coco_ap()}
 
     def ap_by_size(self) -> dict[str, float]:
-        return {
-            f"ap_{name}": self._coco_ap(size) for size, name in enumerate(("small", "medium", "large"), 1)
-        }
+        return {f"ap_{name}": self._coco_ap(size) for size, name in enumerate(("small", "medium", "large"), 1)}
 
     def average_precisions(self, weights: np.ndarray) -> np.ndarray:
         """AP at each IoU if each image counted `weights` times: a resample, without matching again."""
@@ -107,9 +97,7 @@ class Matches:
     def _f1_curve(self) -> np.ndarray:
         """Entry n is the F1 of keeping the n best detections."""
         return (
-            2
-            * np.append(0, self.hits[0].cumsum())
-            / np.maximum(np.arange(len(self.scores) + 1) + self.ships.sum(), 1)
+            2 * np.append(0, self.hits[0].cumsum()) / np.maximum(np.arange(len(self.scores) + 1) + self.ships.sum(), 1)
         )
 
     def best_f1(self) -> float:

@@ -56,7 +56,7 @@ class Splits:
         keys = self.division["test"] if split == "test" else self._without_copies[split]
         if not keys:
             raise UserError(f"{self.layout.folder}: too few different images to make a {split} part")
-        return [self._read_image(key) for key in keys]
+        return [self.read_image(key) for key in keys]
 
     @cached_property
     def division(self) -> dict[str, list[str]]:
@@ -73,9 +73,7 @@ class Splits:
         division = {"test": sorted({*test}), "val": sorted({*val}), "train": sorted({*pool} - {*test, *val})}
         for split, keys in division.items():
             if missing := [key for key in keys if key not in images]:
-                raise UserError(
-                    f"{self.layout.folder}: the {split} list names {missing[0]}, which has no image"
-                )
+                raise UserError(f"{self.layout.folder}: the {split} list names {missing[0]}, which has no image")
         return division
 
     def _shuffled(self, keys: set[str]) -> list[str]:
@@ -86,13 +84,11 @@ class Splits:
         """A picture stays only in the first of test, val and train that has it: SSDD leaks 12 test images."""
         home: dict[bytes, str] = {}
         return {
-            split: [
-                key for key in keys if home.setdefault(pixel_digest(self.layout.images[key]), split) == split
-            ]
+            split: [key for key in keys if home.setdefault(pixel_digest(self.layout.images[key]), split) == split]
             for split, keys in self.division.items()
         }
 
-    def _read_image(self, key: str) -> LabelledImage:
+    def read_image(self, key: str) -> LabelledImage:
         layout = self.layout
         width, height = image_size(layout.images[key])
         found = layout.read_labels(key, width, height)

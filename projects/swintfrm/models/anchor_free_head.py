@@ -56,9 +56,7 @@ class TaskAlignedEdgeHead(DenseHead):
         """Edge logits (batch, cells, 4 x bins), class logits, cell centres (cells, 2), strides (cells, 1)."""
         logits = torch.cat([level.permute(0, 2, 3, 1).flatten(1, 2) for level in levels], 1)
         grids = [cell_grid(level) for level in levels]
-        strides = torch.cat(
-            [grid[:, :1] * 0 + stride for grid, stride in zip(grids, self.strides, strict=True)]
-        )
+        strides = torch.cat([grid[:, :1] * 0 + stride for grid, stride in zip(grids, self.strides, strict=True)])
         edges, classes = logits.split([4 * self.bins, self.num_classes], 2)
         return edges, classes, (torch.cat(grids) + 0.5) * strides, strides
 
@@ -87,9 +85,7 @@ class TaskAlignedEdgeHead(DenseHead):
         bins = (bbox2distance(points, wanted) / strides - _FIRST_BIN).clamp(0, self.bins - 1.01)
         return {
             "loss_cls": binary_cross_entropy_with_logits(classes, targets, reduction="sum") / total,
-            "loss_bbox": self.loss_bbox(
-                self._boxes(edges, points, strides), wanted, quality, avg_factor=total
-            )
+            "loss_bbox": self.loss_bbox(self._boxes(edges, points, strides), wanted, quality, avg_factor=total)
             if len(ship)
             else edges.sum(),
             "loss_edges": self.loss_edges(

@@ -48,9 +48,7 @@ class YOLOv5AnchorHead(DenseHead):
         init_cfg: Any = None,
     ) -> None:
         super().__init__(num_classes, strides, test_cfg, init_cfg)
-        self.register_buffer(
-            "anchors", torch.tensor([_ANCHORS_BY_STRIDE[stride] for stride in strides]).float()
-        )
+        self.register_buffer("anchors", torch.tensor([_ANCHORS_BY_STRIDE[stride] for stride in strides]).float())
         self.assigner = TASK_UTILS.build(train_cfg["assigner"]) if train_cfg else None
         self.loss_bbox = MODELS.build(loss_bbox or dict(type="CIoULoss"))
         self.levels = nn.ModuleList()
@@ -72,9 +70,7 @@ class YOLOv5AnchorHead(DenseHead):
         boxes, scores = [], []
         for index, (level, stride) in enumerate(zip(levels, self.strides, strict=True)):
             logits = self._per_anchor(level)
-            boxes.append(
-                _decode_boxes(logits[..., :4], cell_grid(level)[:, None], self.anchors[index], stride)
-            )
+            boxes.append(_decode_boxes(logits[..., :4], cell_grid(level)[:, None], self.anchors[index], stride))
             objectness = logits[..., 4:5].sigmoid()
             scores.append(objectness * logits[..., 5:].sigmoid() if self.num_classes > 1 else objectness)
         return torch.cat(boxes, 1).flatten(1, 2), torch.cat(scores, 1).flatten(1, 2)
@@ -99,9 +95,7 @@ class YOLOv5AnchorHead(DenseHead):
                 if self.num_classes > 1:
                     classes = one_hot(truth.labels[ship], self.num_classes).float()
                     class_loss = class_loss + binary_cross_entropy_with_logits(matched[:, 5:], classes)
-            objectness_loss = objectness_loss + weight * binary_cross_entropy_with_logits(
-                logits[:, 4], objectness
-            )
+            objectness_loss = objectness_loss + weight * binary_cross_entropy_with_logits(logits[:, 4], objectness)
         scale = batch * get_world_size() * 3 / len(levels)
         area = rows * columns * stride**2 / 640**2
         return {

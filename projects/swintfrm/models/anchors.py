@@ -30,9 +30,7 @@ class FitAnchorsHook(Hook):
         self.size = size
 
     def before_run(self, runner: Runner) -> None:
-        head = getattr(
-            runner.model.module if is_model_wrapper(runner.model) else runner.model, "bbox_head", None
-        )
+        head = getattr(runner.model.module if is_model_wrapper(runner.model) else runner.model, "bbox_head", None)
         # Trained weights come with the anchors that they were trained for.
         if not isinstance(head, YOLOv5AnchorHead) or runner.cfg.get("load_from") or runner.cfg.get("resume"):
             return

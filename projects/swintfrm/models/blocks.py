@@ -34,9 +34,7 @@ def join(maps: Sequence[Tensor]) -> Tensor:
 class Conv(nn.Sequential):
     """Bias-free convolution, batch norm and SiLU."""
 
-    def __init__(
-        self, inputs: int, outputs: int, kernel: int = 1, stride: int = 1, dilation: int = 1
-    ) -> None:
+    def __init__(self, inputs: int, outputs: int, kernel: int = 1, stride: int = 1, dilation: int = 1) -> None:
         padding = (dilation * (kernel - 1) + 2 - stride) // 2
         convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, bias=False)
         super().__init__(convolution, batch_norm(outputs), nn.SiLU())

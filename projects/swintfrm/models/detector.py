@@ -29,9 +29,7 @@ class ShipNet(SingleStageDetector):
         self.backbone = MODELS.build(backbone)
         self.neck = MODELS.build(neck, default_args=dict(in_channels=self.backbone.out_channels))
         wiring = dict(in_channels=self.neck.out_channels, strides=self.backbone.out_strides)
-        self.bbox_head = MODELS.build(
-            bbox_head, default_args=dict(wiring, train_cfg=train_cfg, test_cfg=test_cfg)
-        )
+        self.bbox_head = MODELS.build(bbox_head, default_args=dict(wiring, train_cfg=train_cfg, test_cfg=test_cfg))
         # Not self.to(): MMEngine's override takes every call for a change of device.
         for part in (self.backbone, self.neck, self.bbox_head):
             part.to(memory_format=torch.channels_last)

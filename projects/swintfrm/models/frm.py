@@ -40,18 +40,12 @@ class FRM(nn.Module):
         )
         self.blend = nn.ModuleList(nn.Conv2d(width, width, 1, bias=False) for _ in widths)
         self.attend = nn.Sequential(batch_norm(width), nn.SiLU(), CBAM(width))
-        self.vote = nn.ModuleList(
-            nn.Conv2d(width, len(widths), 1, bias=index == level) for index in range(len(widths))
-        )
+        self.vote = nn.ModuleList(nn.Conv2d(width, len(widths), 1, bias=index == level) for index in range(len(widths)))
 
     def aligned(self, maps: Sequence[Tensor]) -> list[Tensor]:
         """Every level at this level's width; finer ones also at its size."""
         return [
-            align(
-                functional.max_pool2d(x, 1 << (self.level - index), ceil_mode=True)
-                if index < self.level
-                else x
-            )
+            align(functional.max_pool2d(x, 1 << (self.level - index), ceil_mode=True) if index < self.level else x)
             for index, (align, x) in enumerate(zip(self.align, maps, strict=True))
         ]
 
@@ -68,7 +62,5 @@ class FRM(nn.Module):
         refined = self.attend(self._sum_over_levels(self.blend, aligned))
         shares = self._sum_over_levels(self.vote, aligned).softmax(1)
         for index, x in enumerate(aligned):
-            refined = refined + shares[:, index : index + 1] * (
-                upsample_like(x, refined) if index > self.level else x
-            )
+            refined = refined + shares[:, index : index + 1] * (upsample_like(x, refined) if index > self.level else x)
         return refined

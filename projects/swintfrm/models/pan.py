@@ -16,9 +16,7 @@ from swintfrm.models.top_down import TopDown
 class YOLOv5PAN(BaseModule):
     """A top-down path, then a bottom-up one. Each level keeps its width."""
 
-    def __init__(
-        self, in_channels: Sequence[int], depth: int = 3, c2f: bool = False, init_cfg: Any = None
-    ) -> None:
+    def __init__(self, in_channels: Sequence[int], depth: int = 3, c2f: bool = False, init_cfg: Any = None) -> None:
         super().__init__(init_cfg)
         self.out_channels = list(in_channels)
         self.top_down = TopDown(in_channels, depth, c2f)

@@ -22,11 +22,7 @@ def _stamp(path: Path) -> str:
     """Changes when the file, or any file in the folder, does."""
     files = sorted(path.rglob("*")) if path.is_dir() else [path]
     return repr(
-        [
-            (str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns)
-            for file in files
-            if file.exists()
-        ]
+        [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()]
     )
 
 
@@ -58,9 +54,7 @@ class Job:
         return next(self.inferencer().search([scene], self.threshold, self.options, self.pictures))
 
     def key(self, scene: str) -> str:
-        stamps = [
-            _stamp(path) for path in (Path(scene), open_model(self.model).path, Path(self.options.land))
-        ]
+        stamps = [_stamp(path) for path in (Path(scene), open_model(self.model).path, Path(self.options.land))]
         return hashlib.sha256(repr((__version__, self, stamps)).encode()).hexdigest()[:32]
 
 
@@ -91,9 +85,7 @@ class SceneBatch:
             yield scene, Findings.load(path, scene)
         left = [scene for scene in kept if scene not in done]
         outcomes = (
-            _on_cluster(self.job, left, self.dask)
-            if self.dask and left
-            else ((x, self.job.run(x)) for x in left)
+            _on_cluster(self.job, left, self.dask) if self.dask and left else ((x, self.job.run(x)) for x in left)
         )
         for scene, outcome in outcomes:
             if isinstance(outcome, Findings):

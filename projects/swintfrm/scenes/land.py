@@ -23,9 +23,7 @@ _RING = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(8) * np.pi 
 def _coastline(west: float, south: float, east: float, north: float) -> list[shapely.Geometry]:
     """Land in the cells under these bounds. Cells are cached: unpacking the world takes seconds."""
     world, pieces = None, []
-    columns, rows = (
-        range(int(low // _CELL), int(high // _CELL) + 1) for low, high in ((west, east), (south, north))
-    )
+    columns, rows = (range(int(low // _CELL), int(high // _CELL) + 1) for low, high in ((west, east), (south, north)))
     for column, row in product(columns, rows):
         lon, lat = (column * _CELL + 180) % 360 - 180, row * _CELL
         path = cache_folder() / "land" / f"osm_{lon}_{lat}.wkb"

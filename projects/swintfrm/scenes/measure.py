@@ -19,9 +19,7 @@ class Shape(NamedTuple):
 def measure_ship(grey: np.ndarray, box: np.ndarray, steps: np.ndarray) -> Shape:
     """`box` is in `grey`'s pixels; `steps` (2, 2) are the metres east and north of a pixel right and down."""
     size = box[2:] - box[:2]
-    offsets = (
-        (np.mgrid[:_POINTS_ACROSS, :_POINTS_ACROSS][::-1].transpose(1, 2, 0) + 0.5) / _POINTS_ACROSS * size
-    )
+    offsets = (np.mgrid[:_POINTS_ACROSS, :_POINTS_ACROSS][::-1].transpose(1, 2, 0) + 0.5) / _POINTS_ACROSS * size
     smooth = cv2.GaussianBlur(grey, (0, 0), max(size.max() / 50, 0.3))
     chip = cv2.remap(
         smooth,

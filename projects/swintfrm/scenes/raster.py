@@ -94,15 +94,11 @@ def _product_raster(path: Path, stack: ExitStack) -> Raster:
         if (dataset.width, dataset.height) != product.size:
             raise UserError(f"{path}: {name} is not of the size that its annotation gives, {product.size}")
         bands.append(_band(dataset, 1, threading.Lock(), calibration))
-    return Raster(
-        *product.size, bands, control_point_locator(product.grid_pixels, product.grid_lon_lat), product.times
-    )
+    return Raster(*product.size, bands, control_point_locator(product.grid_pixels, product.grid_lon_lat), product.times)
 
 
 def array_raster(pixels: np.ndarray) -> Raster:
-    return Raster(
-        pixels.shape[1], pixels.shape[0], [Band(lambda at: pixels[at.top : at.bottom, at.left : at.right])]
-    )
+    return Raster(pixels.shape[1], pixels.shape[0], [Band(lambda at: pixels[at.top : at.bottom, at.left : at.right])])
 
 
 @contextmanager

@@ -50,9 +50,7 @@ class SceneScaling:
         waters = [self._water(window) for window in windows]
         for band, values in zip(self.bands, samples, strict=True):
             amplitudes = [self._amplitude(band, *sample) for sample in zip(windows, values, strict=True)]
-            at_sea = np.concatenate(
-                [amplitude[water] for amplitude, water in zip(amplitudes, waters, strict=True)]
-            )
+            at_sea = np.concatenate([amplitude[water] for amplitude, water in zip(amplitudes, waters, strict=True)])
             self.levels.append(sea_level(at_sea) or sea_level(np.concatenate(amplitudes, None)))
 
     def describe(self) -> str:
@@ -70,11 +68,7 @@ class SceneScaling:
         """Rows and columns of a grid of the window's pixels that are not on land."""
         step = max(max(window.size) // _LEVEL_GRID, 4)
         rows, columns = np.mgrid[: window.size[1] : step, : window.size[0] : step].reshape(2, -1)
-        water = (
-            ~self.land.at(np.stack([columns + window.left, rows + window.top], 1))
-            if self.land
-            else slice(None)
-        )
+        water = ~self.land.at(np.stack([columns + window.left, rows + window.top], 1)) if self.land else slice(None)
         return rows[water], columns[water]
 
     def _amplitude(self, band: Band, window: Window, values: np.ndarray) -> np.ndarray:

@@ -36,9 +36,7 @@ def zoom_for(spacing: np.ndarray) -> np.ndarray:
 
 def _resized(grey: np.ndarray, zoom: np.ndarray) -> np.ndarray:
     size = np.maximum((grey.shape[::-1] * zoom).round(), 1).astype(int)
-    return cv2.resize(
-        grey, size.tolist(), interpolation=cv2.INTER_AREA if zoom.max() < 1 else cv2.INTER_LINEAR
-    )
+    return cv2.resize(grey, size.tolist(), interpolation=cv2.INTER_AREA if zoom.max() < 1 else cv2.INTER_LINEAR)
 
 
 class SceneSearch:
@@ -47,7 +45,8 @@ class SceneSearch:
     def __init__(self, raster: Raster, options: SceneOptions, fixed_side: int | None = None) -> None:
         self.raster, self.options, self.fixed_side = raster, options, fixed_side
         size = np.array([raster.width, raster.height])
-        self.land, self.zoom = None, np.ones(2)
+        self.land: Land | None = None
+        self.zoom: np.ndarray = np.ones(2)
         if raster.locate:
             zoom = zoom_for(np.hypot(*ground_steps(raster.locate, size / 2).T))
             self.zoom = np.where(np.abs(zoom - 1) < 0.05, 1, zoom)
@@ -55,9 +54,7 @@ class SceneSearch:
                 self.land = Land(options.land, raster.locate, raster.width, raster.height)
         self.scaling = SceneScaling(raster, self.land, options.values)
         side = fixed_side or _TILE
-        self.tile_side, self.overlap = (
-            int(length / self.zoom.max()) for length in (side, min(_OVERLAP, side // 3))
-        )
+        self.tile_side, self.overlap = (int(length / self.zoom.max()) for length in (side, min(_OVERLAP, side // 3)))
 
     def _tile(self, window: Window) -> tuple[Any, np.ndarray | None]:
         """The pixels to search, with the origin and scale that bring boxes back to the scene."""
@@ -113,9 +110,8 @@ class SceneSearch:
             self.scaling.hull_grey(window), box - np.tile(window[:2], 2), ground_steps(raster.locate, centre)
         )
         lon, lat = raster.locate(centre[None])[0].tolist()
-        return Location(
-            round(lon, 6), round(lat, 6), *(round(value, 1) for value in shape), raster.time_of(centre[1])
-        ), chip
+        length, width, heading = (round(value, 1) for value in shape)
+        return Location(round(lon, 6), round(lat, 6), length, width, heading, raster.time_of(centre[1])), chip
 
     def _preview(self) -> np.ndarray:
         width, height = self.raster.width, self.raster.height

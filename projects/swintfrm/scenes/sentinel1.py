@@ -25,9 +25,7 @@ class Calibration:
 
     def over(self, left: int, top: int, width: int, height: int) -> np.ndarray:
         """The table is smooth, so it is interpolated on a coarse grid and enlarged."""
-        columns, rows = (
-            start + (np.arange(32) + 0.5) * size / 32 for start, size in ((left, width), (top, height))
-        )
+        columns, rows = (start + (np.arange(32) + 0.5) * size / 32 for start, size in ((left, width), (top, height)))
         across = np.array([np.interp(columns, self.pixels, vector) for vector in self.values])
         coarse = np.array([np.interp(rows, self.lines, column) for column in across.T], np.float32).T
         return cv2.resize(coarse, (width, height))
@@ -57,16 +55,12 @@ def _read_calibration(file: Path | zipfile.Path) -> Calibration | None:
     if not file.is_file():
         return None
     table = _read_xml(file)
-    lines, pixels, values = (
-        _numbers(table, f".//calibrationVector/{tag}") for tag in ("line", "pixel", "sigmaNought")
-    )
+    lines, pixels, values = (_numbers(table, f".//calibrationVector/{tag}") for tag in ("line", "pixel", "sigmaNought"))
     return Calibration(lines[:, 0], pixels[0], values)
 
 
 def _read_product(path: Path, root: Path | zipfile.Path, names: list[str]) -> Product:
-    measurements = sorted(
-        name for name in names if "-grd-" in name and name.lower().endswith((".tiff", ".tif"))
-    )
+    measurements = sorted(name for name in names if "-grd-" in name and name.lower().endswith((".tiff", ".tif")))
     if not measurements:
         raise UserError(f"{path}: has no Sentinel-1 GRD measurement files (measurement/s1*-grd-*.tiff)")
     folder = root / str(PurePosixPath(measurements[0]).parent.parent / "annotation")
@@ -94,9 +88,7 @@ def _read_product(path: Path, root: Path | zipfile.Path, names: list[str]) -> Pr
 def read_product(path: Path) -> Product:
     try:
         if path.is_dir():
-            return _read_product(
-                path, path, [f"measurement/{file.name}" for file in path.glob("measurement/*")]
-            )
+            return _read_product(path, path, [f"measurement/{file.name}" for file in path.glob("measurement/*")])
         with zipfile.ZipFile(path) as archive:
             names = [name for name in archive.namelist() if PurePosixPath(name).match("measurement/[!.]*")]
             return _read_product(path, zipfile.Path(archive), names)

@@ -40,9 +40,7 @@ def _clearance(boxes: np.ndarray, window: Window, width: int, height: int) -> np
     return np.where(is_seam, (boxes - window) * (1, 1, -1, -1), np.inf)
 
 
-def merge_tiles(
-    tiles: Sequence[tuple[Window, Detections]], width: int, height: int, overlap: int
-) -> Detections:
+def merge_tiles(tiles: Sequence[tuple[Window, Detections]], width: int, height: int, overlap: int) -> Detections:
     """Merge detections given in scene pixels.
 
     A whole box wins over a fragment, and the box further from its tile's seams over a nearer one.
@@ -50,9 +48,7 @@ def merge_tiles(
     """
     if not any(len(found.scores) for _, found in tiles):
         return Detections(np.zeros((0, 4), np.float32), np.zeros(0, np.float32), np.zeros(0, int))
-    boxes, scores, labels = (
-        np.concatenate(parts) for parts in zip(*(found for _, found in tiles), strict=True)
-    )
+    boxes, scores, labels = (np.concatenate(parts) for parts in zip(*(found for _, found in tiles), strict=True))
     tile = np.repeat(np.arange(len(tiles)), [len(found.scores) for _, found in tiles])
     clearance = np.concatenate([_clearance(found.boxes, window, width, height) for window, found in tiles])
     cut = clearance < _EDGE

@@ -28,9 +28,7 @@ class CFAR(BaseDetector):
         self.guard, self.window, self.sigmas, self.test_cfg = guard, window, sigmas, test_cfg
 
     def _ring_mean(self, values: np.ndarray) -> np.ndarray:
-        outer, inner = (
-            cv2.boxFilter(values, -1, (side, side), normalize=False) for side in (self.window, self.guard)
-        )
+        outer, inner = (cv2.boxFilter(values, -1, (side, side), normalize=False) for side in (self.window, self.guard))
         return (outer - inner) / (self.window**2 - self.guard**2)
 
     def _detect(self, image: np.ndarray, meta: dict[str, Any], rescale: bool) -> InstanceData:
@@ -54,9 +52,7 @@ class CFAR(BaseDetector):
 
     def predict(self, images: Tensor, samples: SampleList, rescale: bool = True) -> SampleList:
         grey = images.mean(1).cpu().double().numpy()
-        found = [
-            self._detect(image, sample.metainfo, rescale) for image, sample in zip(grey, samples, strict=True)
-        ]
+        found = [self._detect(image, sample.metainfo, rescale) for image, sample in zip(grey, samples, strict=True)]
         return self.add_pred_to_datasample(samples, found)
 
     def loss(self, *arguments: Any) -> NoReturn:

@@ -15,9 +15,7 @@ from swintfrm.models.frm import CBAM
 class DenseAttentionPyramid(BaseModule):
     """Each level is fused with every level above it, weighted by CBAM, and added to its unrefined self."""
 
-    def __init__(
-        self, in_channels: Sequence[int], out_channels: int, num_outs: int, init_cfg: Any = None
-    ) -> None:
+    def __init__(self, in_channels: Sequence[int], out_channels: int, num_outs: int, init_cfg: Any = None) -> None:
         super().__init__(init_cfg)
         self.num_outs = num_outs
         self.lateral = nn.ModuleList(nn.Conv2d(width, out_channels, 1) for width in in_channels)

@@ -33,18 +33,14 @@ def _alternating(inputs: int, width: int, count: int) -> nn.Sequential:
 class CSPDarknet53(BaseModule):
     """Gives strides 8, 16 and 32."""
 
-    def __init__(
-        self, width: int = 32, depths: Sequence[int] = (1, 2, 8, 8, 4), init_cfg: Any = None
-    ) -> None:
+    def __init__(self, width: int = 32, depths: Sequence[int] = (1, 2, 8, 8, 4), init_cfg: Any = None) -> None:
         super().__init__(init_cfg)
         self.stem = Conv(3, width, 3)
         self.stages = nn.ModuleList()
         for index, depth in enumerate(depths):
             half = width << index
             body = nn.Sequential(*(Bottleneck(half, 1, True) for _ in range(depth)), Conv(half, half))
-            self.stages.append(
-                nn.Sequential(Conv(half, 2 * half, 3, 2), CrossStage(2 * half, 2 * half, body))
-            )
+            self.stages.append(nn.Sequential(Conv(half, 2 * half, 3, 2), CrossStage(2 * half, 2 * half, body)))
         _set_activation(self, nn.Mish())
 
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint install install-all
+
+demo: install
+	$(BIN)/mmship demo
+
+test: .venv/.dev
+	$(BIN)/pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/.base
+
+install-all: .venv/.all
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.base: pyproject.toml setup.py | $(BIN)/pip
+	$(BIN)/pip install -e .
+	touch $@
+
+.venv/.dev: pyproject.toml setup.py | $(BIN)/pip
+	$(BIN)/pip install -e ".[dev]"
+	touch $@ .venv/.base
+
+# MMDeploy's own requirements would replace MMEngine and downgrade protobuf.
+.venv/.all: pyproject.toml setup.py | $(BIN)/pip
+	$(BIN)/pip install -e ".[dev,export,baselines,dask]"
+	$(BIN)/pip install --no-deps mmdeploy==1.3.1
+	touch $@ .venv/.dev .venv/.base
