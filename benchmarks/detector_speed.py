@@ -2,16 +2,22 @@
 
 import tempfile
 from functools import partial
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from measuring import Peer, data_parser, run_command, store, time_in_turns
+from mmengine import DefaultScope
+from mmengine.optim import build_optim_wrapper
+from mmengine.runner import Runner
 
+from mmship.allocator import keep_freed_memory
 from mmship.export.graphs import write_openvino
 from mmship.openmmlab.building import build_from_config
 from mmship.runtimes.folding import fold_linear_layers
+from mmship.runtimes.onnx_network import OnnxNetwork
 from mmship.runtimes.openvino_network import OpenVinoNetwork
 from mmship.runtimes.torch_network import TorchNetwork
 from mmship.runtimes.tracing import trace_to_onnx
@@ -19,6 +25,8 @@ from mmship.training.configs import load_config
 from swintfrm.data.splits import Splits
 from swintfrm.graph import build_graph
 from swintfrm.inferencer import ShipInferencer
+from swintfrm.models.dense_head import Truth
+from swintfrm.task import use_data
 
 OUR_SIZE = 512  # SSDD's long sides are about 500 px, and we do not resize
 
@@ -51,11 +59,33 @@ def large_models(folder: Path) -> dict[str, Any]:
         graph = build_graph(fold_linear_layers(folded)).eval().requires_grad_(False)
         runs[f"{name}, folded PyTorch"] = partial(TorchNetwork(graph, "cpu").run, batch)
         trace_to_onnx(graph, folder / f"{name}.onnx")
+        runs[f"{name}, ONNX Runtime"] = partial(OnnxNetwork(folder / f"{name}.onnx").run, batch)
         runs[f"{name}, OpenVINO"] = partial(OpenVinoNetwork(folder / f"{name}.onnx").run, batch)
         runs[f"{name}, OpenVINO INT8"] = partial(
             OpenVinoNetwork(write_openvino(folder / f"{name}.onnx", list(batch))).run, batch
         )
     return {"seconds": time_in_turns(runs, 5)}
+
+
+def training_shares(data: Path) -> dict[str, float]:
+    """Of a training step: loading a batch, and target assignment with the rest of the loss."""
+    cfg = load_config("shipnet-n_ssdd")
+    use_data(cfg, data / "SSDD")
+    keep_freed_memory()
+    with DefaultScope.overwrite_default_scope("mmdet"):
+        loader, model = Runner.build_dataloader(cfg.train_dataloader), build_from_config(cfg.model, "detection")
+        optimiser = build_optim_wrapper(model, cfg.optim_wrapper)
+    *_, batch = loader  # an epoch, which fills the image cache
+    batches = chain.from_iterable(repeat(loader))
+    batch = next(batches)
+    (levels,), truth = model(torch.rand(8, 1, 256, 256)), Truth.of(batch["data_samples"])
+    runs = {
+        "loader": partial(next, batches),
+        "assignment and loss": partial(model.bbox_head.loss_by_feat, [level.detach() for level in levels], truth),
+        "step": lambda: model.train_step(next(batches), optimiser),
+    }
+    seconds = {name: timed["median"] for name, timed in time_in_turns(runs, 30).items()}
+    return {name: value / seconds["step"] for name, value in seconds.items() if name != "step"}
 
 
 def commands(paths: list[str], data: Path) -> dict[str, Any]:
@@ -80,7 +110,9 @@ def main() -> None:
             "small": small_model(paths, peer),
             "commands": commands(paths, args.data),
         }
-        store("detector_speed", results | {"large": large_models(Path(scratch))})
+        store(
+            "detector_speed", results | {"training": training_shares(args.data), "large": large_models(Path(scratch))}
+        )
 
 
 if __name__ == "__main__":

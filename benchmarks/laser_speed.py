@@ -22,7 +22,7 @@ from empvit.simulator.hulls import hull_outline
 from empvit.simulator.scanner import passing
 from mmship.openmmlab.building import build_from_config
 from mmship.runtimes.folding import fold_linear_layers
-from mmship.runtimes.openvino_network import OpenVinoNetwork
+from mmship.runtimes.onnx_network import OnnxNetwork
 from mmship.runtimes.tracing import trace_to_onnx
 from mmship.tables import write_table
 from mmship.training.configs import load_config
@@ -81,14 +81,14 @@ def networks(folder: Path) -> dict[str, Any]:
         trace_to_onnx(build_graph(fold_linear_layers(folded)).eval().requires_grad_(False), folder / f"{name}.onnx")
         ways: dict[str, Any] = {
             "PyTorch": torch.inference_mode()(build_graph(plain)),
-            "OpenVINO": OpenVinoNetwork(folder / f"{name}.onnx").run,
+            "ONNX Runtime": OnnxNetwork(folder / f"{name}.onnx").run,
         }
         for runtime, size, batch in (
             ("PyTorch", 224, 1),
             ("PyTorch", 224, 16),
-            ("OpenVINO", 224, 1),
+            ("ONNX Runtime", 224, 1),
             ("PyTorch", 64, 1),
-            ("OpenVINO", 64, 1),
+            ("ONNX Runtime", 64, 1),
         ):
             images = torch.rand(batch, 3, size, size)
             run = partial(ways[runtime], images if runtime == "PyTorch" else images.numpy())

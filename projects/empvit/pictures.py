@@ -24,21 +24,19 @@ def _from_above(axes: Axes, title: str, *layers: tuple[np.ndarray, str]) -> None
     axes.invert_xaxis()
 
 
-def save_scan_picture(
-    scan: Scan, boat: np.ndarray | None, title: str, path: Path, recipe: Recipe | None = None
-) -> None:
+def save_scan_picture(scan: Scan, boat: np.ndarray | None, title: str, path: Path) -> None:
     """The scan from above; with a `boat` cut from it, every later stage too."""
     figure = Figure((13, 7.5) if boat is not None else (7, 6), layout="constrained")
     figure.suptitle(title, parse_math=False)
     panels = figure.subplots(2, 3).ravel() if boat is not None else [figure.subplots()]
     _from_above(panels[0], "Scan (scanner in red)", (scan.points, "tab:blue"), (np.zeros((1, 2)), "red"))
     if boat is not None:
-        recipe = recipe or Recipe()
+        recipe = Recipe(scaling="unit")  # as in the paper
         cleaned = drop_isolated_points(boat, recipe.isolation)
         _from_above(panels[1], "Boat cut out (isolated points in orange)", (boat, "tab:orange"), (cleaned, "tab:blue"))
         segments = split_segments(along_chord(cleaned), recipe.degree, recipe.tolerance)
         for segment, polynomial in zip(segments, fit_polynomials(segments, recipe.degree), strict=True):
-            panels[2].scatter(*segment.T, s=5, alpha=0.4)
+            panels[2].scatter(segment[:, 0], segment[:, 1], s=5, alpha=0.4)
             panels[2].plot(*polynomial.linspace())
         panels[2].set(title="Segments and their polynomials", xlabel="along the chord (m)", ylabel="height (m)")
         series = recipe.series([recipe.profile(boat)])

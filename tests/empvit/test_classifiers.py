@@ -18,7 +18,6 @@ SHORT = [
     "--cfg-options",
     "train_cfg.max_epochs=4",
     "train_dataloader.dataset.epoch_size=128",
-    "param_scheduler.1.end=4",
 ]
 
 

@@ -87,10 +87,10 @@ def test_one_picture_in_any_form_gives_the_same_ships(mmship, scene):
         np.testing.assert_array_equal(boxes_in(mmship("detect", name).out), expected, name)
 
 
-@pytest.mark.parametrize("runtime", ["torch", "onnx"])
+@pytest.mark.parametrize("runtime", ["torch", "openvino"])
 def test_runtimes_agree(mmship, scene, runtime):
-    pytest.importorskip({"onnx": "onnxruntime"}.get(runtime, runtime))
-    expected = boxes_in(mmship("detect", "grey.png", "--runtime", "openvino").out)
+    pytest.importorskip(runtime)
+    expected = boxes_in(mmship("detect", "grey.png").out)
     np.testing.assert_allclose(boxes_in(mmship("detect", "grey.png", "--runtime", runtime).out), expected, atol=0.02)
 
 
@@ -154,8 +154,8 @@ def test_a_cached_model_runs_without_torch_or_telemetry_and_a_huge_image_is_refu
     mmship("detect", "grey.png")
     Image.new("1", (30_000, 30_000)).save("huge.png")
     script = (
-        "import sys, resource; from mmship_tools.cli import main; code = main(['detect', 'grey.png', 'huge.png']);"
-        "assert 'torch' not in sys.modules and not sys.modules['openvino_telemetry'];"
+        "import os, sys; from mmship_tools.cli import main; code = main(['detect', 'grey.png', 'huge.png']);"
+        "assert 'torch' not in sys.modules and os.environ['ORT_DISABLE_TELEMETRY'];"
         "peak = [line for line in open('/proc/self/status') if 'VmHWM' in line];"
         "assert int(peak[0].split()[1]) < 600_000; sys.exit(code)"
     )

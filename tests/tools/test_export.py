@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ def test_an_exported_detector_gives_the_same_ships_at_any_size_and_batch(mmship,
     outputs = open_compiled(next(Path("out").glob("end2end.[ox]*")), to).run(np.zeros((3, 1, 64, 96), np.float32))
     assert outputs["dets"].shape == (*outputs["labels"].shape, 5) and len(outputs["dets"]) == 3
     assert json.loads(Path("out/deploy.json").read_text())["task"] == "Detector"
+    assert not sys.modules.get("openvino_telemetry")
     assert Path("out/pipeline.json").exists() and Path("out/detail.json").exists()
     assert "not empty" in mmship("export", "shipnet-n_ssdd", "--to", to, "--out", "out", status=2).err
 

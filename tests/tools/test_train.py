@@ -111,6 +111,11 @@ def test_fine_tuning_starts_from_the_shipped_weights_even_with_new_classes(mmshi
     assert tuned.classes == ["ship", "buoy"] and torch.cosine_similarity(*stems, 0) > 0.99
 
 
+def test_a_single_epoch_is_shorter_than_the_warm_up_and_still_trains(mmship, ship_set, quick):
+    mmship("train", "shipnet-n_ssdd", "--data", ship_set, "--amp", *quick, "train_cfg.max_epochs=1")
+    assert open_model("work_dirs/shipnet-n_ssdd").training["steps"] == 4
+
+
 def test_a_stock_config_trains_and_detects(mmship, ship_set):
     small = [
         "model.backbone.depth=18",

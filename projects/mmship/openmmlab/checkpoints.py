@@ -17,7 +17,7 @@ from mmengine.logging import HistoryBuffer
 from mmengine.runner import checkpoint as mmengine_checkpoint
 
 from mmship.errors import UserError
-from mmship.model_file import SUFFIX
+from mmship.model_file import SUFFIX, open_model
 
 
 def _history_statistic(owner: type, name: str) -> Any:
@@ -47,7 +47,8 @@ def read_checkpoint(filename: str | Path, map_location: Any = "cpu") -> dict[str
     """The content of a checkpoint, or of a model file in a checkpoint's form."""
     path = Path(filename).expanduser()
     if path.suffix == SUFFIX:
-        return {"state_dict": safetensors.torch.load_file(path), "meta": {}}
+        classes = open_model(path).classes
+        return {"state_dict": safetensors.torch.load_file(path), "meta": {"dataset_meta": {"classes": classes}}}
     try:
         with torch.serialization.safe_globals(_PLAIN_DATA):
             checkpoint = torch.load(path, map_location=map_location, weights_only=True)

@@ -31,7 +31,7 @@ def _cache_path(model_file: ModelFile) -> Path:
 
 def open_compiled(path: Path, runtime: str | None, device: str = "cpu") -> Network:
     """An ONNX file, or OpenVINO's .xml, in the given runtime or the fastest."""
-    runtime = runtime or ("openvino" if device == "cpu" else "onnx")
+    runtime = runtime or ("onnx" if path.suffix == ".onnx" else "openvino")  # ONNX Runtime measures faster
     if runtime == "torch" or (runtime == "onnx" and path.suffix != ".onnx"):
         raise UserError(f"{path}: this export cannot run in the {runtime} runtime")
     if runtime == "openvino" and device != "cpu":

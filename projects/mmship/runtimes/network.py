@@ -23,6 +23,11 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def worker_count() -> int:
+    """Threads for many inputs. More would only wait for the interpreter's lock."""
+    return min(core_count(), 8)
+
+
 def raising(outcomes: Iterable[Result | UserError]) -> Iterator[Result]:
     """For callers of `Network.map` that cannot do without any result."""
     for outcome in outcomes:
@@ -58,7 +63,7 @@ class Network(ABC):
         that `prepare` gives no tensor for is finished with no outputs.
         """
         batch_size = batch_size or self.batch_size
-        workers = min(core_count(), 8)
+        workers = worker_count()
         many = len(sources) >= 2 * workers
 
         def process(chunk: Sequence[Source]) -> list[Any]:

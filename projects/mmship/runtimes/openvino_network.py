@@ -9,16 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from mmship.errors import UserError
+from mmship.errors import UserError, require
 from mmship.runtimes.network import Network, Outputs
 
 
 def import_openvino() -> ModuleType:
     """OpenVINO and NNCF report usage through this package when they can import it, so they cannot."""
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-    import openvino
-
-    return openvino
+    return require("openvino", "export")
 
 
 class OpenVinoNetwork(Network):

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from mmship.files import replacing
-from mmship.runtimes.openvino_network import OpenVinoNetwork
+from mmship.runtimes.onnx_network import OnnxNetwork
 from mmship.runtimes.torch_network import TorchNetwork
 
 
@@ -28,7 +28,7 @@ def trace_to_onnx(graph: Any, path: Path) -> bool:
                 opset_version=17,
                 dynamo=False,
             )
-            expected, outputs = TorchNetwork(graph, "cpu").run(other), OpenVinoNetwork(scratch).run(other)
+            expected, outputs = TorchNetwork(graph, "cpu").run(other), OnnxNetwork(scratch).run(other)
             for name, values in expected.items():
                 np.testing.assert_allclose(outputs[name], values, rtol=1e-3, atol=1e-3 * np.abs(values).max())
     except (AssertionError, torch.onnx.OnnxExporterError):

@@ -35,16 +35,21 @@ class TimeBudgetLoop(EpochBasedTrainLoop):
         self.runner.call_hook("before_train")
         self.progress = self._epoch / self.max_epochs
         self._zero_time = time.monotonic() - self.progress * self.seconds
-        started, validating = time.monotonic(), 0.0
+        started, first_step, validating = time.monotonic(), self._iter, [0.0]
         batches = self._endless_batches()
         while self._epoch < self.max_epochs and not self.stop_training:
             self._run_slice(batches)
+            if (val_loop := self.runner.val_loop) is None:
+                continue
             now = time.monotonic()
-            affordable = self._agreed(validating <= _VALIDATION_SHARE * (now - started) and self.progress < 1)
+            # Until one has been timed, a validation batch is taken to cost a third of a training step.
+            step_seconds = (now - started) / max(self._iter - first_step, 1)
+            expected = validating[-1] or len(val_loop.dataloader) * step_seconds / 3
+            affordable = self._agreed(sum(validating) + expected <= _VALIDATION_SHARE * self.seconds)
             due = self._epoch >= self.val_begin and self._epoch % self.val_interval == 0
-            if self.runner.val_loop is not None and (self._epoch == self.max_epochs or (due and affordable)):
-                self.runner.val_loop.run()
-                validating += time.monotonic() - now
+            if self._epoch == self.max_epochs or (due and affordable):
+                val_loop.run()
+                validating.append(time.monotonic() - now)
         self.runner.call_hook("after_train")
         return self.runner.model
 

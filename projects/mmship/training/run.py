@@ -87,6 +87,7 @@ def train(cfg: Config, task: Task, resume: str | None = None) -> Path:
     task.describe_input(cfg)  # a pipeline that no model file can hold should fail before training
     if cfg.train_cfg is None:
         return _calibrate(cfg, task)
+    _drop_phases_past_the_end(cfg)
     with _explaining_downloads(cfg):
         runner = _build_runner(
             cfg,
@@ -99,6 +100,14 @@ def train(cfg: Config, task: Task, resume: str | None = None) -> Path:
     if is_main_process():
         package(cfg, task, read_checkpoint(Path(cfg.work_dir, LAST_CHECKPOINT)), Path(cfg.work_dir), scores)
     return Path(cfg.work_dir, NAME_IN_WORK_DIR)
+
+
+def _drop_phases_past_the_end(cfg: Config) -> None:
+    """MMEngine fails on a scheduler that starts after the last epoch, as in a run cut short to try it."""
+    if isinstance(cfg.get("param_scheduler"), list) and (epochs := cfg.train_cfg.get("max_epochs")):
+        cfg.param_scheduler = [
+            x for x in cfg.param_scheduler if not x.get("by_epoch", True) or x.get("begin", 0) < epochs
+        ]
 
 
 def _calibrate(cfg: Config, task: Task) -> Path:

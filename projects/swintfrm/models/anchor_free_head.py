@@ -37,7 +37,9 @@ class TaskAlignedEdgeHead(DenseHead):
     ) -> None:
         super().__init__(num_classes, strides, test_cfg, init_cfg)
         self.bins = bins
-        self.register_buffer("distances", torch.arange(bins).float() + _FIRST_BIN, persistent=False)
+        distances = torch.arange(bins).float() + _FIRST_BIN
+        # One (4 x bins, 4) product gives the four means; runtimes are slow at many tiny ones.
+        self.register_buffer("distances", torch.block_diag(*[distances[:, None]] * 4), persistent=False)
         self.assigner = TASK_UTILS.build(train_cfg["assigner"]) if train_cfg else None
         self.loss_bbox = MODELS.build(loss_bbox)
         self.loss_edges = MODELS.build(loss_edges)
@@ -45,7 +47,7 @@ class TaskAlignedEdgeHead(DenseHead):
         for width in in_channels:
             predictor = nn.Conv2d(channels, 4 * bins + num_classes, 1)
             # Start with boxes of about three cells, and with a ship in one cell of 200.
-            edges = -0.7 * (self.distances - 1.5).abs()
+            edges = -0.7 * (distances - 1.5).abs()
             predictor.bias = nn.Parameter(torch.cat([edges.repeat(4), torch.full((num_classes,), -5.3)]))
             self.levels.append(nn.Sequential(Conv(width, channels, 3), predictor))
 
@@ -62,7 +64,7 @@ class TaskAlignedEdgeHead(DenseHead):
 
     def _boxes(self, edges: Tensor, points: Tensor, strides: Tensor) -> Tensor:
         chances = edges.reshape(*edges.shape[:-1], 4, self.bins).softmax(-1)
-        distances = chances @ self.distances * strides
+        distances = chances.flatten(-2) @ self.distances * strides
         return torch.cat([points - distances[..., :2], points + distances[..., 2:]], -1)
 
     def decode(self, levels: Sequence[Tensor]) -> tuple[Tensor, Tensor]:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 _POINTS_ACROSS = 64
-_TRIMMED = 1.1  # makes up for that trim; fitted to the rotated boxes of SSDD's training images
+_TRIMMED = 1.14  # makes up for that trim; fitted to the rotated boxes of SSDD's training images
 
 
 class Shape(NamedTuple):

@@ -1,0 +1,207 @@
+"""Rewrites the docs' tables and the configs' metafile.yml from the stored results. --check only compares."""
+
+import csv
+import json
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from mmship.benchmark.typeset import markdown_table
+
+ROOT = Path(__file__).parents[1]
+RESULTS = ROOT / "benchmarks/results"
+# Middlehurst, Schaefer and Bagnall, "Bake off redux": 1NN-DTW and MiniRocket on the default splits.
+PUBLISHED = {"ArrowHead": (70.3, 86.3), "Car": (73.3, 91.7), "OSULeaf": (59.1, 95.9), "SwedishLeaf": (79.2, 96.2)}
+
+
+def stored(name: str) -> Any:
+    return json.loads((RESULTS / f"{name}.json").read_text())
+
+
+def benchmark_rows(name: str) -> list[dict[str, Any]]:
+    """A results.csv of `mmship benchmark`."""
+    rows = csv.DictReader((RESULTS / f"{name}.csv").read_text().splitlines())
+    text = ("config", "status", "start", "steps")
+    return [{key: cell if key in text else float(cell) for key, cell in row.items() if cell} for row in rows]
+
+
+def table(titles: str, rows: Iterable[Iterable[Any]]) -> str:
+    lines = [titles.split("|"), ["---"] * len(titles.split("|")), *rows]
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def per_cent(value: float) -> str:
+    return f"{100 * value:.1f}"
+
+
+def with_range(timed: dict[str, float], factor: float = 1, digits: int = 1) -> str:
+    return "{:,.{d}f} ({:,.{d}f} to {:,.{d}f})".format(
+        *(factor * timed[key] for key in ("median", "low", "high")), d=digits
+    )
+
+
+def detector_tables() -> dict[str, str]:
+    found = stored("detector_accuracy")
+    other, sea, sizes, training = (found[key] for key in ("other_sets", "empty_sea", "measurements", "training"))
+
+    def scores(part: dict[str, Any]) -> list[str]:
+        intervals = [
+            "{} ({} to {})".format(*map(per_cent, (part[x], *part[f"{x}_interval"]))) for x in ("ap50", "ap50_95")
+        ]
+        return [*(per_cent(part[key]) for key in ("precision", "recall", "f1")), *intervals]
+
+    return {
+        "ssdd": table(
+            "SSDD test|Precision|Recall|F1|AP50|AP50:95", ([name, *scores(x)] for name, x in found["ssdd"].items())
+        )
+        + f"\nIt trained for {training['steps']:,} steps. Its threshold is {found['threshold']}.\n",
+        "degraded": table(
+            "Change to SSDD test|F1|AP50|AP50:95",
+            ([name, *(per_cent(x[key]) for key in ("f1", "ap50", "ap50_95"))] for name, x in found["degraded"].items()),
+        )
+        + f"\nOn {other['images']} images with {other['ships']} ships from SAR-Ship-Dataset and LS-SSDD, AP50 is "
+        f"{per_cent(other['ap50'])}; so few prove little. On {sea['images']} images of simulated empty sea it makes "
+        f"{sea['detections']} detections.\n",
+        "measurements": f"Against SSDD's rotated boxes, for the {sizes['ships']} test ships over 20 px that were found, "
+        f"the median length error is {per_cent(sizes['length_error'])}% and the median heading error "
+        f"{sizes['heading_error']:.1f} degrees.\n",
+        "exports": table("Runtime|AP50:95", ([name, f"{100 * value:.2f}"] for name, value in found["exports"].items())),
+    }
+
+
+def speed_tables() -> dict[str, str]:
+    speed, scene, laser = (stored(name) for name in ("detector_speed", "scene_speed", "laser_speed"))
+    small, shares = speed["small"]["seconds"], speed["training"]
+    commands = speed["commands"]["seconds"] | laser["commands"]["seconds"]
+    return {
+        "small_speed": table(
+            "File to boxes|ms for an image|Times ours",
+            (
+                [
+                    name,
+                    with_range(x, 1000 / speed["small"]["images"]),
+                    f"{x['median'] / small['shipnet-n']['median']:.1f}",
+                ]
+                for name, x in small.items()
+            ),
+        ),
+        "large_speed": table(
+            "Forward at 640 px|ms", ([name, with_range(x, 1000, 0)] for name, x in speed["large"]["seconds"].items())
+        ),
+        "commands": table("Command|Seconds", ([name, with_range(x, digits=2)] for name, x in commands.items()))
+        + f"\nIn a training step of `shipnet-n_ssdd`, the loader takes {per_cent(shares['loader'])}%, and assignment with "
+        f"the loss {per_cent(shares['assignment and loss'])}%.\n",
+        "scene": table(
+            f"Scene|Seconds|Peak MB|Found of {scene['ships']}|Reported",
+            (
+                [name, with_range(scene["seconds"][name]) if name in scene["seconds"] else "-"]
+                + [round(scene[key][name]) if name in scene[key] else "-" for key in ("peak_mb", "found", "reported")]
+                for name in scene["seconds"] | scene["found"]
+            ),
+        ),
+        "laser_speed": table(
+            "Step|Way|Per second",
+            (
+                [step, name, with_range(x, digits=0)]
+                for step, ways in laser["per_second"].items()
+                for name, x in ways.items()
+            ),
+        ),
+    }
+
+
+def classifier_tables() -> dict[str, str]:
+    found = stored("laser_accuracy")
+    simulated = found["simulated"]
+    ucr = {name: (100 * run["accuracy"], *PUBLISHED[name]) for name, run in found["ucr"].items()}
+    ucr["Mean"] = tuple(sum(column) / len(ucr) for column in zip(*ucr.values(), strict=True))
+    return {
+        "simulated": table(
+            "Test|Count|EMPViT-Base|Nearest neighbour",
+            (
+                [name, x["count"], per_cent(x["empvit"]), per_cent(x["nearest_neighbour"])]
+                for name, x in simulated["accuracy"].items()
+            ),
+        )
+        + f"\nOf simulated things that are not boats, seen from one side, {per_cent(simulated['clutter_rejected'])}% get no "
+        f"boat class. The model trained for {simulated['steps']:,} steps.\n",
+        "ucr": table(
+            "Set|Steps|EMPViT-Base|1NN-DTW (published)|MiniRocket (published)",
+            (
+                [name, found["ucr"].get(name, {}).get("steps", ""), *(f"{x:.1f}" for x in row)]
+                for name, row in ucr.items()
+            ),
+        ),
+    }
+
+
+def comparison_tables() -> dict[str, str]:
+    return {
+        "costs": markdown_table(benchmark_rows("costs")),
+        "cpu_detectors": markdown_table(
+            benchmark_rows("cpu_detectors"),
+            ("config", "steps", "f1", "ap50", "ap50_95", "ap50_95_gap", "params_m", "gflops"),
+        ),
+        "cpu_classifiers": markdown_table(
+            benchmark_rows("cpu_classifiers"), ("config", "steps", "accuracy", "accuracy_gap", "macro_f1", "params_m")
+        ),
+        "overfit": table(
+            "Config|Steps|AP50",
+            ([name, x["steps"], per_cent(x["ap50"])] for name, x in stored("overfit")["configs"].items()),
+        ),
+    }
+
+
+def headlines() -> str:
+    ssdd, small = stored("detector_accuracy")["ssdd"]["all"], stored("detector_speed")["small"]
+    ours, scene, laser = small["seconds"]["shipnet-n"]["median"], stored("scene_speed"), stored("laser_accuracy")
+    peer = min(timed["median"] for name, timed in small["seconds"].items() if " at 640" in name)
+    all_round, single = (per_cent(result["empvit"]) for result in laser["simulated"]["accuracy"].values())
+    ucr = [run["accuracy"] for run in laser["ucr"].values()]
+    rows = {
+        "Shipped detector, SSDD test": f"AP50 {per_cent(ssdd['ap50'])}, AP50:95 {per_cent(ssdd['ap50_95'])}",
+        "File to boxes": f"{small['images'] / ours:.0f} images a second, {peer / ours:.1f} times the faster of YOLO11n and YOLO26n",
+        "A generated 25,000 x 16,700 scene": f"{scene['seconds']['whole']['median']:.1f} s, {scene['peak_mb']['whole']:.0f} MB",
+        "**Simulated** boats": f"{all_round}% from all round, {single}% from one side",
+        "Four real UCR outline sets": f"{per_cent(sum(ucr) / len(ucr))}% on average",
+    }
+    return table("Measured on 2 CPU cores|", rows.items())
+
+
+def metafile(project: str, collection: str) -> str:
+    scores = stored("detector_accuracy")["ssdd"]["all"]
+    models = []
+    for row in benchmark_rows("costs"):
+        if (ROOT / (config := f"configs/{project}/{row['config']}.py")).exists():
+            size = {"Parameters": round(row["params_m"] * 1e6), "FLOPs": round(row["gflops"] * 1e9)}
+            models.append({"Name": row["config"], "In Collection": collection, "Config": config, "Metadata": size})
+        if project == "swintfrm" and row["config"] == "shipnet-n_ssdd":
+            metrics = {"box AP": round(100 * scores["ap50_95"], 1), "box AP50": round(100 * scores["ap50"], 1)}
+            models[-1]["Results"] = [{"Task": "Object Detection", "Dataset": "SSDD", "Metrics": metrics}]
+            models[-1]["Weights"] = "projects/swintfrm/weights/shipnet-n_ssdd.safetensors"
+    content = {"Collections": [{"Name": collection, "README": f"projects/{project}/README.md"}], "Models": models}
+    return "# Written by benchmarks/make_tables.py.\n" + yaml.safe_dump(content, sort_keys=False)
+
+
+def main() -> None:
+    tables = {"headlines": headlines()} | detector_tables() | speed_tables() | classifier_tables() | comparison_tables()
+    texts = {
+        ROOT / f"configs/{project}/metafile.yml": metafile(project, collection)
+        for project, collection in (("swintfrm", "SwinT-FRM-ShipNet"), ("empvit", "EMPViT"))
+    }
+    for page in (ROOT / "README.md", ROOT / "docs/benchmarks.md"):
+        marked = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+        texts[page] = marked.sub(lambda found: f"{found[1]}{tables[found[2]]}\n{found[3]}", page.read_text("utf-8"))
+    for path, text in texts.items():
+        if "--check" not in sys.argv:
+            path.write_text(text, "utf-8")
+        elif path.read_text("utf-8") != text:
+            sys.exit(f"{path} is out of date; run benchmarks/make_tables.py")
+
+
+if __name__ == "__main__":
+    main()
