@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# OpenMMLab installs two builds of OpenCV over each other, and the desktop one needs libGL.
+HEADLESS := $(BIN)/python -c "import cv2" 2>/dev/null || \
+	$(BIN)/pip install --force-reinstall --no-deps "opencv-python-headless<4.13"
 
 .PHONY: demo test lint install install-all
 
@@ -24,14 +27,17 @@ $(BIN)/pip:
 
 .venv/.base: pyproject.toml setup.py | $(BIN)/pip
 	$(BIN)/pip install -e .
+	$(HEADLESS)
 	touch $@
 
 .venv/.dev: pyproject.toml setup.py | $(BIN)/pip
 	$(BIN)/pip install -e ".[dev]"
+	$(HEADLESS)
 	touch $@ .venv/.base
 
 # MMDeploy's own requirements would replace MMEngine and downgrade protobuf.
 .venv/.all: pyproject.toml setup.py | $(BIN)/pip
 	$(BIN)/pip install -e ".[dev,export,baselines,dask]"
 	$(BIN)/pip install --no-deps mmdeploy==1.3.1
+	$(HEADLESS)
 	touch $@ .venv/.dev .venv/.base

@@ -117,8 +117,7 @@ def main() -> None:
     inferencer, test = ShipInferencer(), Splits(data / "SSDD").read("test")
     model, (_, scored) = inferencer.model_file, detect_in_split(inferencer, data / "SSDD")
     parts = {"all": scored} | {name: [image for image in scored if image.subset == name] for name in SUBSETS}
-    other_sets = [Splits(data / "formats" / name) for name in ("sar_ship_dataset", "ls_ssdd")]
-    others = [splits.read_image(key) for splits in other_sets for key in splits.layout.images]
+    others = [x for name in ("sar_ship_dataset", "ls_ssdd") for x in Splits(data / "formats" / name).read("all")]
     store(
         "detector_accuracy",
         {

@@ -66,7 +66,8 @@ def detector_tables() -> dict[str, str]:
         + f"\nOn {other['images']} images with {other['ships']} ships from SAR-Ship-Dataset and LS-SSDD, AP50 is "
         f"{per_cent(other['ap50'])}; so few prove little. On {sea['images']} images of simulated empty sea it makes "
         f"{sea['detections']} detections.\n",
-        "measurements": f"Against SSDD's rotated boxes, for the {sizes['ships']} test ships over 20 px that were found, "
+        "measurements": "Against SSDD's rotated boxes, "
+        f"for the {sizes['ships']} test ships over 20 px that were found, "
         f"the median length error is {per_cent(sizes['length_error'])}% and the median heading error "
         f"{sizes['heading_error']:.1f} degrees.\n",
         "exports": table("Runtime|AP50:95", ([name, f"{100 * value:.2f}"] for name, value in found["exports"].items())),
@@ -93,7 +94,8 @@ def speed_tables() -> dict[str, str]:
             "Forward at 640 px|ms", ([name, with_range(x, 1000, 0)] for name, x in speed["large"]["seconds"].items())
         ),
         "commands": table("Command|Seconds", ([name, with_range(x, digits=2)] for name, x in commands.items()))
-        + f"\nIn a training step of `shipnet-n_ssdd`, the loader takes {per_cent(shares['loader'])}%, and assignment with "
+        + f"\nIn a training step of `shipnet-n_ssdd`, "
+        f"the loader takes {per_cent(shares['loader'])}%, and assignment with "
         f"the loss {per_cent(shares['assignment and loss'])}%.\n",
         "scene": table(
             f"Scene|Seconds|Peak MB|Found of {scene['ships']}|Reported",
@@ -127,7 +129,8 @@ def classifier_tables() -> dict[str, str]:
                 for name, x in simulated["accuracy"].items()
             ),
         )
-        + f"\nOf simulated things that are not boats, seen from one side, {per_cent(simulated['clutter_rejected'])}% get no "
+        + f"\nOf simulated things that are not boats, seen from one side, "
+        f"{per_cent(simulated['clutter_rejected'])}% get no "
         f"boat class. The model trained for {simulated['steps']:,} steps.\n",
         "ucr": table(
             "Set|Steps|EMPViT-Base|1NN-DTW (published)|MiniRocket (published)",
@@ -164,8 +167,10 @@ def headlines() -> str:
     ucr = [run["accuracy"] for run in laser["ucr"].values()]
     rows = {
         "Shipped detector, SSDD test": f"AP50 {per_cent(ssdd['ap50'])}, AP50:95 {per_cent(ssdd['ap50_95'])}",
-        "File to boxes": f"{small['images'] / ours:.0f} images a second, {peer / ours:.1f} times the faster of YOLO11n and YOLO26n",
-        "A generated 25,000 x 16,700 scene": f"{scene['seconds']['whole']['median']:.1f} s, {scene['peak_mb']['whole']:.0f} MB",
+        "File to boxes": f"{small['images'] / ours:.0f} images a second, "
+        f"{peer / ours:.1f} times the faster of YOLO11n and YOLO26n",
+        "A generated 25,000 x 16,700 scene": f"{scene['seconds']['whole']['median']:.1f} s, "
+        f"{scene['peak_mb']['whole']:.0f} MB",
         "**Simulated** boats": f"{all_round}% from all round, {single}% from one side",
         "Four real UCR outline sets": f"{per_cent(sum(ucr) / len(ucr))}% on average",
     }

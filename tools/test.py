@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from mmship.errors import UserError
 from mmship.files import replacing
 from mmship.model_file import open_model
 from mmship_tools.command import Arguments, add_config_options, add_runtime_options, command, configure
@@ -15,7 +16,9 @@ def _test_detector(args: argparse.Namespace) -> dict[str, Any]:
     from swintfrm.evaluate import evaluate_model, format_scores
     from swintfrm.inferencer import ShipInferencer
 
-    scores = evaluate_model(ShipInferencer(args.model, args.device, args.runtime), args.data)
+    scores = evaluate_model(
+        ShipInferencer(args.model, args.device, args.runtime), args.data, "all" if args.all else "test"
+    )
     print(format_scores(scores))
     return scores
 
@@ -62,10 +65,13 @@ def main(argv: Arguments) -> None:
     parser.add_argument("model", metavar="MODEL|CONFIG", help="a name, model file, work or export directory")
     parser.add_argument("checkpoint", nargs="?", help="the weights, if the first argument is a config")
     parser.add_argument("--out", type=Path, help="also write the scores to this JSON file")
+    parser.add_argument("--all", action="store_true", help="score a detector on every image of a set that it never saw")
     add_config_options(parser)
     add_runtime_options(parser)
     args = parser.parse_args(argv)
 
+    if args.all and (args.checkpoint or open_model(args.model).task != "detection"):
+        raise UserError("--all is for a detector given as a MODEL")
     if args.checkpoint:
         scores = _test_checkpoint(args)
     else:

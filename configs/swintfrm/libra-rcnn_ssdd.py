@@ -3,3 +3,4 @@ _base_ = ["../_base_/runtime.py", "../_base_/ssdd.py", "../_base_/sgd_300e.py"]
 from mmship.training.configs import stock_model
 
 model = stock_model("libra_rcnn/libra-faster-rcnn_r101_fpn_1x_coco.py")
+model["data_preprocessor"]["pad_size_divisor"] = 64  # so that its pyramid pools by whole factors, which exports

@@ -16,18 +16,18 @@ def answers_on_test_part(inferencer: BoatInferencer, root: Path | None) -> dict[
     if root is None and training["data"] != "SimulatedBoatDataset":
         raise UserError("give the data set's folder with --data")
     if root is None:
-        boats = simulated_boats("test", seed=training["split_seed"])
+        boats, site = simulated_boats("test", seed=training["split_seed"]), None
     elif inferencer.recipe.source == "series":
         path = find_ucr_file(root, "TEST")
         rows = zip(read_ucr(path), inferencer.classify(path), strict=True)
         return {path.name: [(row.label, verdict.label) for row, verdict in rows]}
     else:
-        boats, inferencer.site = read_boats(root, "test", training["split_seed"]), site_of(root)
+        boats, site = read_boats(root, "test", training["split_seed"]), site_of(root)
     all_round, single = [], []
     for boat in track(boats, len(boats), "Testing"):
         views = boat.read_views()
-        all_round.append((boat.label, inferencer.views(boat.name, views).label))
-        single += [(boat.label, inferencer.views(boat.name, [view]).label) for view in views]
+        all_round.append((boat.label, inferencer.views(boat.name, views, site).label))
+        single += [(boat.label, inferencer.views(boat.name, [view], site).label) for view in views]
     prefix = "" if root else "simulated boats, "
     return {f"{prefix}all views": all_round, f"{prefix}single views": single}
 

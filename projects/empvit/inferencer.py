@@ -10,7 +10,7 @@ import numpy as np
 
 from empvit.contours.recipe import Recipe
 from empvit.contours.site import Site
-from empvit.data.boats import NO_BOAT, boat_folders, view_files
+from empvit.data.boats import NO_BOAT, boat_folders, site_of, view_files
 from empvit.data.ucr import read_ucr
 from empvit.finding import (
     SHORTEST_STREAM,
@@ -62,7 +62,8 @@ class BoatInferencer:
         device: str | None = None,
         runtime: str | None = None,
     ) -> None:
-        self.site = Site.load(Path(site)) if isinstance(site, str | Path) else site or Site()
+        self.given_site = Site.load(Path(site)) if isinstance(site, str | Path) else site
+        self.site = self.given_site or Site()
         self.model_file = open_model(model, "classification")
         self.recipe = Recipe(**self.model_file.input)
         self.network = load_network(self.model_file, "empvit.graph", device, runtime)
@@ -108,15 +109,18 @@ class BoatInferencer:
             yield from self._log(name, iter([Scan.from_points(source.astype(float))]))
         elif is_live(name):
             sightings = moving_boats(read_scans(name, options), self.site, self.recipe.gap)
-            yield from self.passings(name, sightings)
+            verdicts = self.passings(name, sightings)
+            yield next(verdicts, Verdict(name, NO_BOAT))
+            yield from verdicts
         elif Path(source).is_dir() and not is_scan_file(Path(source)):
-            yield self.views(name, [read_view(path, options) for path in view_files(Path(source))])
+            site = self.given_site or site_of(Path(source).absolute().parent.parent)  # DIR/CLASS/BOAT
+            yield self.views(name, [read_view(path, options) for path in view_files(Path(source))], site)
         else:
             yield from self._log(name, read_scans(source, options))
 
-    def views(self, name: str, views: Sequence[Sequence[Scan]]) -> Verdict:
+    def views(self, name: str, views: Sequence[Sequence[Scan]], site: Site | None = None) -> Verdict:
         """The verdict on one boat, from the scans of each view of it."""
-        takes = [boat_in_view(scans, self.site, self.recipe.gap) for scans in views]
+        takes = [boat_in_view(scans, site or self.site, self.recipe.gap) for scans in views]
         profiles = [self.recipe.profile(boat[0]) for boat in takes if boat]
         return self._verdict(name, self._probabilities(profiles)) if profiles else Verdict(name, NO_BOAT)
 

@@ -19,6 +19,20 @@ EXPORT_DESCRIPTION = "mmship.json"
 EXPORT_GRAPHS = ("end2end.xml", "end2end.onnx")  # MMDeploy's names
 
 
+def _tag_tuples(node: Any) -> Any:
+    """JSON would make lists of them, which some of MMDetection's parts refuse."""
+    if isinstance(node, dict):
+        return {key: _tag_tuples(value) for key, value in node.items()}
+    if isinstance(node, list | tuple):
+        items = [_tag_tuples(item) for item in node]
+        return {"tuple": items} if isinstance(node, tuple) else items
+    return node
+
+
+def _restore_tuple(node: dict[str, Any]) -> Any:
+    return tuple(node["tuple"]) if node.keys() == {"tuple"} else node
+
+
 @dataclass(frozen=True)
 class ModelFile:
     """A model file's description. The weights stay on disk until a runtime needs them."""
@@ -43,7 +57,9 @@ class ModelFile:
 
     def description(self) -> str:
         """Everything but the weights, as JSON."""
-        return json.dumps({"format": FORMAT_VERSION} | {k: v for k, v in vars(self).items() if k != "path"})
+        return json.dumps(
+            {"format": FORMAT_VERSION} | {k: _tag_tuples(v) for k, v in vars(self).items() if k != "path"}
+        )
 
     def write(self, weights: Mapping[str, Any]) -> None:
         from safetensors.torch import save_file
@@ -73,10 +89,10 @@ def open_model(model: str | Path, task: str | None = None) -> ModelFile:
         )
     try:
         if path.name in EXPORT_GRAPHS:
-            description = json.loads(path.with_name(EXPORT_DESCRIPTION).read_bytes())
+            description = json.loads(path.with_name(EXPORT_DESCRIPTION).read_bytes(), object_hook=_restore_tuple)
         else:
             with safe_open(path, "numpy") as file:
-                description = json.loads(file.metadata()["mmship"])
+                description = json.loads(file.metadata()["mmship"], object_hook=_restore_tuple)
         if description.pop("format") > FORMAT_VERSION:
             raise UserError(f"{path}: written by a newer mmship; upgrade to open it")
         opened = ModelFile(path, **description)

@@ -35,6 +35,12 @@ def _predict_in_graph(self: Any, levels: list[Tensor], *unused: Any, **options: 
     )
 
 
+@FUNCTION_REWRITER.register_rewriter("torch.nn.functional.adaptive_max_pool2d")
+def _pool_by_a_fixed_factor(x: Tensor, output_size: Any, return_indices: bool = False) -> Tensor:
+    """ONNX has no adaptive pooling. Between Libra R-CNN's pyramid levels, the factor never changes."""
+    return torch.nn.functional.max_pool2d(x, int(x.shape[-1]) // int(output_size[-1]))
+
+
 def _image_paths(model_file: ModelFile, data: Path) -> list[Path]:
     """A labelled set's training images, so that its test images stay unseen; otherwise all images."""
     try:

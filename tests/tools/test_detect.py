@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -183,3 +184,15 @@ def test_demo(mmship):
 def test_feature_maps(mmship, scene):
     mmship("features", "grey.png", "--out", "maps.png")
     assert Image.open("maps.png").width > 1000
+
+
+def test_without_libgl_it_works_or_gives_the_cure(scene, tmp_path):
+    (tmp_path / "libGL.so.1").write_text("found first, and not a library")
+    command = [sys.executable, "-m", "mmship_tools.cli", "detect", "grey.png"]
+    run = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"LD_LIBRARY_PATH": str(tmp_path)})
+    assert "grey.png" in run.stdout or (run.returncode == 2 and "opencv-python-headless" in run.stderr)
+
+
+def test_every_image_of_another_set_can_be_scored(mmship, ship_set):
+    mmship("test", "shipnet-n_ssdd", "--data", ship_set, "--all", "--out", "scores.json")
+    assert json.loads(Path("scores.json").read_text())["recall"] > 0.8

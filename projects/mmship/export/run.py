@@ -53,7 +53,10 @@ def export_model(model_file: ModelFile, deploy_cfg: Config, task: ExportTask, ou
     with tempfile.TemporaryDirectory(prefix=f".{out.name}.", dir=out.resolve().parent) as scratch:
         folder = Path(scratch, "export")
         folder.mkdir()
-        graph = onnx = write_onnx(model_file, deploy_cfg, task, folder)
+        try:
+            graph = onnx = write_onnx(model_file, deploy_cfg, task, folder)
+        except RuntimeError as error:  # the exporter's, for an operation that ONNX lacks
+            raise UserError(f"{model_file.path}: MMDeploy cannot export it: {str(error).splitlines()[0]}") from error
         if backend == "openvino":
             graph = write_openvino(onnx, task.inputs if int8 else None)
             onnx.unlink()

@@ -52,7 +52,9 @@ class Splits:
         self._subsets = {key: name for name in SUBSETS for key in self.layout.lists.get(f"test_{name}", [])}
 
     def read(self, split: str) -> list[LabelledImage]:
-        """The images of `train`, `val` or `test`."""
+        """The images of `train`, `val` or `test`, or `all` of them."""
+        if split == "all":
+            return [self.read_image(key) for key in self.layout.images]
         keys = self.division["test"] if split == "test" else self._without_copies[split]
         if not keys:
             raise UserError(f"{self.layout.folder}: too few different images to make a {split} part")

@@ -7,7 +7,7 @@ from mmdet.registry import MODELS
 from mmengine.model import BaseModule
 from torch import Tensor, nn
 
-from swintfrm.models.blocks import Conv, join
+from swintfrm.models.blocks import Conv, join, scale_widths
 from swintfrm.models.frm import FRM
 from swintfrm.models.top_down import TopDown
 
@@ -31,6 +31,7 @@ class IEFRFPN(BaseModule):
     Args:
         depth: Bottlenecks in each block of the top-down path.
         iem_ratio: Width of each IEM branch, as a share of the deepest map's.
+        fine_ratio: Width of the other levels, as a share of their inputs'. They cost the most time.
         out_channels: One width for all outputs, as stock heads need. By default each keeps its own.
         num_outs: With more than the inputs, coarser levels are added by subsampling, as in FPN.
     """
@@ -43,21 +44,21 @@ class IEFRFPN(BaseModule):
         iem: bool = True,
         frm: bool = True,
         iem_ratio: float = 0.5,
+        fine_ratio: float = 1.0,
         out_channels: int | None = None,
         num_outs: int = 0,
         init_cfg: Any = None,
     ) -> None:
         super().__init__(init_cfg)
         levels = range(len(in_channels))
+        widths = [*scale_widths(in_channels[:-1], fine_ratio), in_channels[-1]]
         self.extra_levels = max(num_outs - len(levels), 0)
-        self.out_channels = [out_channels or width for width in in_channels]
+        self.out_channels = [out_channels or width for width in widths]
         self.out_channels += self.out_channels[-1:] * self.extra_levels
         self.iem = IEM(in_channels[-1], round(in_channels[-1] * iem_ratio)) if iem else nn.Identity()
-        self.top_down = TopDown(in_channels, depth, c2f)
-        self.frm = nn.ModuleList(FRM(in_channels, level) for level in levels) if frm else None
-        self.project = nn.ModuleList(
-            Conv(width, out_channels) if out_channels else nn.Identity() for width in in_channels
-        )
+        self.top_down = TopDown(in_channels, widths, depth, c2f)
+        self.frm = nn.ModuleList(FRM(widths, level) for level in levels) if frm else None
+        self.project = nn.ModuleList(Conv(width, out_channels) if out_channels else nn.Identity() for width in widths)
 
     def pyramid(self, maps: Sequence[Tensor]) -> list[Tensor]:
         """The levels before FRM."""

@@ -19,7 +19,7 @@ class YOLOv5PAN(BaseModule):
     def __init__(self, in_channels: Sequence[int], depth: int = 3, c2f: bool = False, init_cfg: Any = None) -> None:
         super().__init__(init_cfg)
         self.out_channels = list(in_channels)
-        self.top_down = TopDown(in_channels, depth, c2f)
+        self.top_down = TopDown(in_channels, in_channels, depth, c2f)
         self.shrink = nn.ModuleList(Conv(width, width, 3, 2) for width in in_channels[:-1])
         self.mix = nn.ModuleList(
             (C2f if c2f else C3)(2 * fine, coarse, depth, False) for fine, coarse in pairwise(in_channels)

@@ -11,10 +11,13 @@ from swintfrm.models.blocks import C3, C2f, Conv, join, upsample_like
 class TopDown(nn.Module):
     """From the coarsest level down: narrow, upsample, concatenate and mix. Lists run fine to coarse."""
 
-    def __init__(self, widths: Sequence[int], depth: int, c2f: bool) -> None:
+    def __init__(self, in_widths: Sequence[int], widths: Sequence[int], depth: int, c2f: bool) -> None:
         super().__init__()
         self.narrow = nn.ModuleList(Conv(coarse, fine) for fine, coarse in pairwise(widths))
-        self.mix = nn.ModuleList((C2f if c2f else C3)(2 * fine, fine, depth, False) for fine in widths[:-1])
+        self.mix = nn.ModuleList(
+            (C2f if c2f else C3)(lateral + width, width, depth, False)
+            for lateral, width in zip(in_widths[:-1], widths[:-1], strict=True)
+        )
 
     def forward(self, maps: Sequence[Tensor]) -> tuple[list[Tensor], list[Tensor]]:
         """The mixed map of every level, and the narrowed map of every level but the finest."""

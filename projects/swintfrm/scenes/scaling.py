@@ -92,7 +92,7 @@ class SceneScaling:
     def grey(self, window: Window, follow_sea: bool = True) -> np.ndarray:
         amplitude = self.amplitude(window)
         if self.picture_step:
-            return amplitude.round().astype(np.uint8)
+            return amplitude.round().clip(max=255).astype(np.uint8)
         sea = amplitude[self._water(window)] if follow_sea else amplitude[:0]
         return to_grey(amplitude, np.clip(sea_level(sea), *_LOCAL_RANGE) if np.count_nonzero(sea) > 50 else 1)
 
