@@ -32,7 +32,7 @@ def _training_series(recipe: Recipe, data: Path | None) -> Iterator[np.ndarray]:
             yield from (recipe.series(profiles), recipe.series(profiles[:1]))
 
 
-def _agreement(expected: Outputs, given: Outputs, quantised: bool) -> tuple[int, int]:
+def _agreement(image: np.ndarray, expected: Outputs, given: Outputs, quantised: bool) -> tuple[int, int]:
     return int(np.abs(expected["output"] - given["output"]).max() < (0.2 if quantised else 0.002)), 1
 
 

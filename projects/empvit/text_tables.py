@@ -37,7 +37,7 @@ def read_rows(path: Path) -> list[NumberedRow]:
 def parse_number(cell: str) -> float | None:
     """The value, with a decimal point or comma; NaN for a missing one, and None for text."""
     try:
-        return float(cell.replace(",", "."))
+        return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         return math.nan if cell.lower() in _MISSING else None
 

@@ -58,9 +58,13 @@ def _found_in(wanted: Detections, among: Detections, quantised: bool) -> np.ndar
     return ((overlap | flat) & same_score & (wanted.labels[:, None] == among.labels)).any(1)
 
 
-def _agreement(model_file: ModelFile, expected: Outputs, given: Outputs, quantised: bool) -> tuple[int, int]:
+def _agreement(
+    model_file: ModelFile, image: np.ndarray, expected: Outputs, given: Outputs, quantised: bool
+) -> tuple[int, int]:
     """Each side's reported ships, and at least its best candidate, must be on the other side."""
     sides = [read_outputs(outputs, model_file.model["test_cfg"], 0) for outputs in (expected, given)]
+    # Some graphs leave clipping to the code after them.
+    sides = [found._replace(boxes=found.boxes.clip(0, image.shape[:0:-1] * 2)) for found in sides]
     matches = np.concatenate(
         [
             _found_in(one.above(min(model_file.threshold, one.scores.max(initial=0))), other, quantised)

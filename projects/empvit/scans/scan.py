@@ -48,7 +48,7 @@ class Scan:
         angles: np.ndarray | None = None,
     ) -> "Scan":
         valid = np.isfinite(points).all(1)
-        angles = bearings_of(points) if angles is None else angles
+        angles = bearings_of(points) if angles is None or np.isnan(angles[valid]).any() else angles
         return cls(
             angles[valid],
             np.hypot(*points[valid].T),

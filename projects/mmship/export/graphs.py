@@ -12,13 +12,14 @@ from mmship.errors import require
 from mmship.export.task import ExportTask
 from mmship.model_file import ModelFile
 from mmship.openmmlab.building import SCOPES, build_model
-from mmship.openmmlab.mmdeploy import torch_as_mmdeploy_knew_it
+from mmship.openmmlab.mmdeploy import avoid_softmax_preselection, torch_as_mmdeploy_knew_it
 from mmship.runtimes.folding import fold_linear_layers
 from mmship.runtimes.openvino_network import import_openvino
 
 
 def write_onnx(model_file: ModelFile, deploy_cfg: Config, task: ExportTask, folder: Path) -> Path:
     model = fold_linear_layers(build_model(model_file))
+    avoid_softmax_preselection(model)
     model_cfg = Config(
         dict(
             default_scope=SCOPES[model_file.task],

@@ -34,7 +34,7 @@ def compare(reference: Network, exported: Network, task: ExportTask, quantised: 
         outputs = reference.run(batch), exported.run(batch)
         for row in range(len(batch)):
             expected, given = ({name: values[row] for name, values in side.items()} for side in outputs)
-            counts += task.agreement(expected, given, quantised)
+            counts += task.agreement(batch[row], expected, given, quantised)
     return int(counts[0]), int(counts[1])
 
 

@@ -19,6 +19,6 @@ class ExportTask:
     """The transforms with which MMDeploy's SDK would prepare such an input."""
     trace_arguments: dict[str, Any]
     """What the model's `forward` needs beside the input."""
-    agreement: Callable[[Outputs, Outputs, bool], tuple[int, int]]
-    """For one input's PyTorch and exported outputs, and whether those are quantised: how many answers
+    agreement: Callable[[np.ndarray, Outputs, Outputs, bool], tuple[int, int]]
+    """For an input, its PyTorch and exported outputs, and whether those are quantised: how many answers
     agree, and how many there are."""

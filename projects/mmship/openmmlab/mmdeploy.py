@@ -43,3 +43,10 @@ def torch_as_mmdeploy_knew_it() -> Iterator[None]:
         finally:
             if utils := sys.modules.get("mmpretrain.models.utils"):  # its rewriter puts this back as a method
                 utils.ShiftWindowMSA.get_attn_mask = staticmethod(utils.ShiftWindowMSA.get_attn_mask)
+
+
+def avoid_softmax_preselection(model: torch.nn.Module) -> None:
+    """Its pre-selection for softmax heads such as SSD's drops the last class, which may be the only one."""
+    head = getattr(model, "bbox_head", None)
+    if head is not None and getattr(head, "use_sigmoid_cls", True) is False:
+        head.test_cfg.nms_pre = -1
