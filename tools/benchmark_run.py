@@ -2,8 +2,10 @@
 
 import argparse
 import json
+import multiprocessing
 import os
 import sys
+import threading
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -66,8 +68,16 @@ def _trained(config: str, seed: int, folder: Path, args: argparse.Namespace) -> 
     return result
 
 
+def _stop_with_parent() -> None:
+    """A killed benchmark must not leave a run going."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
 def run_in_this_process(config: str, seed: int, folder: Path, args: argparse.Namespace) -> None:
     """Meant for a process of its own, whose output goes to the run's log."""
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
     with (folder / LOG_FILE).open("a") as log:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(log.fileno(), stream.fileno())

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from filelock import FileLock
 from mmengine.hooks import Hook
 from mmengine.registry import HOOKS
 from safetensors.torch import load_file
@@ -41,6 +42,11 @@ def test_training_writes_a_model_file_and_never_overwrites_it(mmship, ship_run, 
     assert (model.classes, model.training["steps"], model.training["pretrained"]) == (["ship"], 24, False)
     assert model.threshold == model.training["validation"]["threshold"]
     assert "--resume" in mmship("train", "shipnet-n_ssdd", "--data", ship_set, "--work-dir", ship_run, status=2).err
+
+
+def test_two_runs_cannot_share_a_work_directory(mmship, ship_set):
+    with FileLock("run/train.lock"):
+        assert "another run" in mmship("train", "shipnet-n_ssdd", "--data", ship_set, "--work-dir", "run", status=2).err
 
 
 def test_minutes_runs_the_whole_schedule(mmship, ship_set, quick):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from filelock import FileLock, Timeout
 from mmengine import Config
 from mmengine.dist import is_main_process
 from mmengine.runner import Runner
@@ -83,6 +84,22 @@ def train(cfg: Config, task: Task, resume: str | None = None) -> Path:
     `resume` is a checkpoint's path, or `auto` for the work directory's latest if it has one.
     """
     cfg.work_dir = str(default_work_dir(cfg))
+    with _alone_in(Path(cfg.work_dir)) if cfg.get("launcher", "none") == "none" else contextlib.nullcontext():
+        return _train(cfg, task, resume)
+
+
+@contextlib.contextmanager
+def _alone_in(work_dir: Path) -> Iterator[None]:
+    """Until its first checkpoint, nothing else shows that a run is using the folder."""
+    work_dir.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(work_dir / "train.lock", timeout=0):
+            yield
+    except Timeout as error:
+        raise UserError(f"{work_dir}: another run is training there; give another --work-dir") from error
+
+
+def _train(cfg: Config, task: Task, resume: str | None) -> Path:
     _start_or_resume(cfg, resume)
     task.describe_input(cfg)  # a pipeline that no model file can hold should fail before training
     if cfg.train_cfg is None:
