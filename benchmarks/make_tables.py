@@ -152,6 +152,9 @@ def comparison_tables() -> dict[str, str]:
         "cpu_classifiers": markdown_table(
             benchmark_rows("cpu_classifiers"), ("config", "steps", "accuracy", "accuracy_gap", "macro_f1", "params_m")
         ),
+        "fine_tuning": markdown_table(
+            benchmark_rows("fine_tuning"), ("config", "steps", "ap50", "ap50_95", "ap50_95_gap")
+        ),
         "overfit": table(
             "Config|Steps|AP50",
             ([name, x["steps"], per_cent(x["ap50"])] for name, x in stored("overfit")["configs"].items()),

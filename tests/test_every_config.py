@@ -9,7 +9,10 @@ from mmengine import DefaultScope
 from mmpretrain.structures import DataSample
 
 from empvit.contours.recipe import Recipe
+from empvit.graph import build_graph
 from mmship.openmmlab.building import build_from_config
+from mmship.runtimes.folding import fold_linear_layers
+from mmship.runtimes.torch_network import TorchNetwork
 from mmship.training.configs import installed_configs, load_config, unfreeze
 from mmship_tools.command import task_of
 
@@ -59,7 +62,7 @@ def test_detector(name, det_batch):
             assert torch.isfinite(loss)
             unused = [key for key, p in model.named_parameters() if p.requires_grad and p.grad is None]
             assert not unused or "shipnet" not in name
-            assert next(model.backbone.parameters()).grad.abs().sum() > 0 or "centernet" not in name
+            assert any(p.grad is not None and p.grad.any() for p in model.backbone.parameters())
         with torch.no_grad():
             found = model.eval()(images, samples, mode="predict")[0].pred_instances
     assert found.bboxes.shape == (len(found.scores), 4)
@@ -73,8 +76,8 @@ def test_classifier(name):
     loss = model(images, [DataSample().set_gt_label(label) for label in (0, 1)], mode="loss")["loss"]
     loss.backward()
     assert torch.isfinite(loss)
-    with torch.no_grad():
-        assert model.eval()(images[:1], mode="tensor").shape == (1, 4)
+    network = TorchNetwork(build_graph(fold_linear_layers(model.eval())), "cpu")
+    assert network.run(images[:1].numpy())["output"].shape == (1, 4)
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name not in DETECTORS + CLASSIFIERS])

@@ -65,7 +65,10 @@ def build_from_config(model: dict[str, Any], task: str) -> Any:
     for part in dicts_in(config):
         part.pop("checkpoint_path", None)  # timm's
     with _quietly(), DefaultScope.overwrite_default_scope(SCOPES[task]):
-        return revert_sync_batchnorm(import_module(f"{SCOPES[task]}.registry").MODELS.build(config))
+        built = revert_sync_batchnorm(import_module(f"{SCOPES[task]}.registry").MODELS.build(config))
+    if type(getattr(built, "backbone", None)).__name__ == "VGG":  # it flattens with view(), which channels-last refuses
+        built.backbone.features[-1].register_forward_hook(lambda module, inputs, output: output.contiguous())
+    return built
 
 
 def build_model(model_file: ModelFile) -> nn.Module:

@@ -46,11 +46,11 @@ def degrade(image: np.ndarray, boxes: np.ndarray, rng: np.random.Generator) -> n
         add_sidelobes(amplitude, box, rng)
     if rng.random() < 0.2:
         amplitude = cv2.GaussianBlur(amplitude, (0, 0), rng.uniform(0.5, 1.3))
-    grain = float(rng.choice([0.3, 0.6, 1.0]))
+    grain = (0.3, 0.6, 1.0)[rng.integers(3)]
     if rng.random() < 0.3:
-        amplitude *= speckle(image.shape, int(rng.choice([1, 4, 4])), grain, rng)
+        amplitude *= speckle(image.shape, (1, 4, 4)[rng.integers(3)], grain, rng)
     if rng.random() < 0.3:
-        clutter = speckle(image.shape, int(rng.choice([1, 4])), grain, rng) * np.float32(rng.uniform(5, 65))
+        clutter = speckle(image.shape, (1, 4)[rng.integers(2)], grain, rng) * np.float32(rng.uniform(5, 65))
         amplitude = cv2.magnitude(amplitude, clutter)
     gain, gamma = np.exp(rng.uniform(-0.4, 0.6)), np.exp(rng.uniform(-0.6, 0.95))
     curve = 255 * (np.arange(256) / 255 * gain).clip(0, 1) ** gamma

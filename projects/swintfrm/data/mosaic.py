@@ -65,6 +65,7 @@ class MosaicMaker:
     def __init__(self, images: Sequence[LabelledImage], recipe: MosaicRecipe, rng: np.random.Generator) -> None:
         self.images, self.recipe, self.rng = images, recipe, rng
         self._structures: dict[Path, np.ndarray] = {}
+        self._outlines: dict[Path, np.ndarray] = {}
 
     def __call__(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Pixels (size, size), boxes (ships, 4) and labels."""
@@ -114,7 +115,9 @@ class MosaicMaker:
         return [(left, top, right - left, bottom - top) for (left, right), (top, bottom) in product(xs, ys)]
 
     def _tile(self, image: LabelledImage, width: int, height: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        outlines = ship_outlines(image.boxes, image.rotated) + self.recipe.label_offset
+        if image.path not in self._outlines:
+            self._outlines[image.path] = ship_outlines(image.boxes, image.rotated) + self.recipe.label_offset
+        outlines = self._outlines[image.path]
         matrix = self._placement(image, outlines, np.array([width, height]))
         tile = warp(_pixels(image), matrix, width, height)
         outlines = outlines @ matrix[:, :2].T + matrix[:, 2] - self.recipe.label_offset
@@ -126,10 +129,10 @@ class MosaicMaker:
     def _placement(self, image: LabelledImage, outlines: np.ndarray, window: np.ndarray) -> np.ndarray:
         """The (2, 3) map from the image to the tile."""
         recipe, rng = self.recipe, self.rng
-        linear = np.diag(rng.choice([-1.0, 1.0], 2))[rng.permutation(2)]
+        linear = np.diag(2.0 * rng.integers(2, size=2) - 1)[rng.permutation(2)]
         if rng.random() >= recipe.native:
             low, high = np.log(recipe.scales)
-            linear = linear * np.exp(rng.triangular(low, np.clip(0, low, high), high) + rng.uniform(-0.12, 0.12, 2))
+            linear = linear * np.exp(rng.triangular(low, min(max(0, low), high), high) + rng.uniform(-0.12, 0.12, 2))
             if image.rotated is not None and rng.random() < recipe.rotate:
                 linear = cv2.getRotationMatrix2D((0, 0), rng.uniform(-45, 45), 1)[:, :2] @ linear
 
