@@ -79,7 +79,7 @@ def training_shares(data: Path) -> dict[str, float]:
     batches = chain.from_iterable(repeat(loader))
     batch = next(batches)
     (levels,), truth = model(torch.rand(8, 1, 256, 256)), Truth.of(batch["data_samples"])
-    runs = {
+    runs: dict[str, Any] = {
         "loader": partial(next, batches),
         "assignment and loss": partial(model.bbox_head.loss_by_feat, [level.detach() for level in levels], truth),
         "step": lambda: model.train_step(next(batches), optimiser),

@@ -119,7 +119,9 @@ def speed_tables() -> dict[str, str]:
 def classifier_tables() -> dict[str, str]:
     found = stored("laser_accuracy")
     simulated = found["simulated"]
-    ucr = {name: (100 * run["accuracy"], *PUBLISHED[name]) for name, run in found["ucr"].items()}
+    ucr: dict[str, tuple[float, ...]] = {
+        name: (100 * run["accuracy"], *PUBLISHED[name]) for name, run in found["ucr"].items()
+    }
     ucr["Mean"] = tuple(sum(column) / len(ucr) for column in zip(*ucr.values(), strict=True))
     return {
         "simulated": table(

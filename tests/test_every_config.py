@@ -10,7 +10,7 @@ from mmpretrain.structures import DataSample
 
 from empvit.contours.recipe import Recipe
 from empvit.graph import build_graph
-from mmship.openmmlab.building import build_from_config
+from mmship.openmmlab.building import build_from_config, refused_parts
 from mmship.runtimes.folding import fold_linear_layers
 from mmship.runtimes.torch_network import TorchNetwork
 from mmship.training.configs import installed_configs, load_config, unfreeze
@@ -39,6 +39,7 @@ CLASSIFIERS = [name for name in NAMES if name.endswith("_ucr")]
 def build(cfg):
     if any(word in str(cfg.model) for word in ("TIMM", "Timm", "LocalViT", "DeepViT")) and not find_spec("vit_pytorch"):
         pytest.skip("needs the baselines extra")
+    assert refused_parts(cfg.model, task_of(cfg).name) == []  # or its model file would not open
     return build_from_config(cfg.model, task_of(cfg).name)
 
 

@@ -55,7 +55,9 @@ def _found_in(wanted: Detections, among: Detections, quantised: bool) -> np.ndar
     overlap = box_iou(torch.tensor(wanted.boxes), torch.tensor(among.boxes)).numpy() > (0.7 if quantised else 0.95)
     flat = (np.abs(wanted.boxes[:, None] - among.boxes) < 0.1).all(2)  # boxes without area have no IoU
     same_score = np.abs(wanted.scores[:, None] - among.scores) < (0.15 if quantised else 0.005)
-    return ((overlap | flat) & same_score & (wanted.labels[:, None] == among.labels)).any(1)
+    # Between equal scores, as in a barely trained model, NMS may keep either box.
+    tied = (np.abs(wanted.scores[:, None] - wanted.scores) <= 1e-6 * wanted.scores).sum(1, keepdims=True) > 1
+    return ((overlap | flat | tied) & same_score & (wanted.labels[:, None] == among.labels)).any(1)
 
 
 def _agreement(

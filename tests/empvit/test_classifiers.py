@@ -113,6 +113,12 @@ def test_training_on_boat_folders(mmship, boat_set):
     assert "Precision" in printed and Path("run/confusion.png").exists()
 
 
+def test_the_papers_recipe_trains(mmship, boat_set):
+    short = ["train_cfg.max_epochs=1", "train_dataloader.batch_size=4", "train_dataloader.dataset.epoch_size=12"]
+    mmship("train", "empvit-base_boats-paper", "--data", boat_set, "--work-dir", "run", "--cfg-options", *short)
+    assert len(labels_in(mmship("classify", boat_set / "pe", "--model", "run").out)) == 5
+
+
 def test_training_on_series_learns_and_never_reads_the_test_file(mmship):
     rng, x = np.random.default_rng(0), np.linspace(0, 2 * np.pi, 80)
     Path("set").mkdir()

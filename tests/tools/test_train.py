@@ -122,6 +122,17 @@ def test_a_single_epoch_is_shorter_than_the_warm_up_and_still_trains(mmship, shi
     assert open_model("work_dirs/shipnet-n_ssdd").training["steps"] == 4
 
 
+def test_the_papers_recipe_trains_and_its_model_file_holds_the_averaged_weights(mmship, ship_set):
+    small = ["model.backbone.widen_factor=0.0625", "model.backbone.deepen_factor=0.33", "train_dataloader.batch_size=4"]
+    flags = ["--data", ship_set, "--work-dir", "run"]
+    mmship("train", "shipnet-l_sar-ship", *flags, "--cfg-options", *small, "train_cfg.max_epochs=2")
+    model, checkpoint, name = open_model("run"), read_checkpoint("run/last.pth"), "backbone.stem.0.0.weight"
+    assert model.input["scale"] == [640, 640]
+    # EMAHook stores the average as the state_dict, and the live weights under its own key.
+    assert torch.equal(load_file(model.path)[name], checkpoint["state_dict"][name])
+    assert not torch.equal(checkpoint["ema_state_dict"][f"module.{name}"], checkpoint["state_dict"][name])
+
+
 def test_a_stock_config_trains_and_detects(mmship, ship_set):
     small = [
         "model.backbone.depth=18",

@@ -23,7 +23,7 @@ from mmship.model_file import ModelFile
 from mmship.training.configs import dicts_in, drop_pretrained
 
 SCOPES = {"detection": "mmdet", "classification": "mmpretrain"}
-_UNREGISTERED_TYPES = ("nms", "soft_nms", "RoIAlign")
+_UNREGISTERED_TYPES = ("nms", "soft_nms", "RoIAlign", "dilation", "offset")  # the last two are Cascade RPN's
 _PARTS_THAT_LOAD_FILES = (
     "multimodal",
     "language_models",
@@ -71,14 +71,23 @@ def build_from_config(model: dict[str, Any], task: str) -> Any:
     return built
 
 
+def refused_parts(model: dict[str, Any], task: str) -> list[Any]:
+    """The types in a config's `model` that a model file may not name."""
+    scope = SCOPES[task]
+    with _quietly():
+        return [
+            part.get("type")
+            for part in dicts_in(model)
+            if part.get("_scope_", scope) not in SCOPES.values()
+            or ":" in str(part.get("model_name"))  # timm would fetch such a model's description
+            or ("type" in part and not _is_plain_part(part["type"], scope))
+        ]
+
+
 def build_model(model_file: ModelFile) -> nn.Module:
     """The model with its weights, in evaluation mode. Its project must have been imported."""
-    scope = SCOPES[model_file.task]
-    with _quietly():
-        for part in dicts_in(model_file.model):
-            foreign = part.get("_scope_", scope) not in SCOPES.values() or ":" in str(part.get("model_name"))
-            if foreign or ("type" in part and not _is_plain_part(part["type"], scope)):
-                raise UserError(f"{model_file.path}: names {part.get('type')!r}, which is not a registered model part")
+    if refused := refused_parts(model_file.model, model_file.task):
+        raise UserError(f"{model_file.path}: names {refused[0]!r}, which is not a registered model part")
     model = build_from_config(model_file.model, model_file.task)
     try:
         model.load_state_dict(load_file(model_file.path))
