@@ -62,12 +62,11 @@ class ModelFile:
         )
 
     def write(self, weights: Mapping[str, Any]) -> None:
-        from safetensors.torch import save_file
+        from safetensors.torch import save
 
         with replacing(self.path) as scratch:
             tensors = {name: tensor.contiguous().clone() for name, tensor in weights.items()}
-            save_file(tensors, scratch, {"mmship": self.description()})
-            scratch.chmod(0o644)  # safetensors makes it private, but models are for sharing
+            scratch.write_bytes(save(tensors, {"mmship": self.description()}))
 
 
 def shipped_models() -> dict[str, Path]:

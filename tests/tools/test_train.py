@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -99,11 +100,11 @@ def test_a_full_disk_leaves_the_earlier_checkpoint_to_resume_from(mmship, ship_r
 
     def fill_disk(checkpoint, path, **options):
         Path(path).write_bytes(b"half")
-        raise OSError(28, "No space left on device", path)
+        raise OSError(28, "No space left on device")
 
     with monkeypatch.context() as patch:
         patch.setattr("mmengine.runner.runner.save_checkpoint", fill_disk)
-        assert "No space left" in mmship(*longer, status=2).err
+        assert re.search(r"No space left.*last\.pth", mmship(*longer, status=2).err)
     assert all(Path("run", name).read_bytes() == content for name, content in before.items())
     assert not list(Path("run").glob(".*"))
     mmship(*longer)
