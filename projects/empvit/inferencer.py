@@ -10,7 +10,7 @@ import numpy as np
 
 from empvit.contours.recipe import Recipe
 from empvit.contours.site import Site
-from empvit.data.boats import NO_BOAT, boat_folders, site_of, view_files
+from empvit.data.boats import NO_BOAT, UNKNOWN, boat_folders, site_of, view_files
 from empvit.data.ucr import read_ucr
 from empvit.finding import (
     SHORTEST_STREAM,
@@ -128,7 +128,11 @@ class BoatInferencer:
         """The joined series votes, and so does each view alone, which the small image shows in more detail."""
         voters = [profiles, *([profile] for profile in profiles if len(profiles) > 1)]
         images = np.stack([self.recipe.image(self.recipe.series(views)) for views in voters])
-        return self.network.run(images)["output"].mean(0)
+        votes = self.network.run(images)["output"]
+        # Only the whole says whether it is a boat at all: one side of a wall looks like a hull's.
+        is_class = np.array(self.model_file.classes) != UNKNOWN
+        shares = votes.mean(0) * is_class
+        return np.where(is_class, shares / max(shares.sum(), 1e-30) * votes[0, is_class].sum(), votes[0])
 
     def _verdict(self, name: str, votes: np.ndarray, start: float | None = None, end: float | None = None) -> Verdict:
         probabilities = votes / votes.sum()
