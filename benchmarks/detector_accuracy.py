@@ -9,7 +9,6 @@ import cv2
 import numpy as np
 from measuring import data_parser, run_command, store
 
-from mmship.benchmark.results import resample_weights
 from mmship.runtimes.network import raising
 from swintfrm.data.degrade import add_sidelobes, speckle
 from swintfrm.data.scoring import Matches, ScoredImage
@@ -46,9 +45,10 @@ DEGRADATIONS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
 
 def with_intervals(scored: list[ScoredImage], threshold: float) -> dict[str, Any]:
     matches = Matches(scored)
-    by_iou = np.array([matches.average_precisions(weights) for weights in resample_weights(len(scored))])
-    resampled = {"ap50_interval": by_iou[:, 0], "ap50_95_interval": by_iou.mean(1)}
-    return matches.figures(threshold) | {name: np.percentile(x, [2.5, 97.5]).tolist() for name, x in resampled.items()}
+    intervals = {
+        f"{name}_interval": np.percentile(x, [2.5, 97.5]).tolist() for name, x in matches.resampled_ap().items()
+    }
+    return matches.figures(threshold) | intervals
 
 
 def scores_on(

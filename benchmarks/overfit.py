@@ -15,6 +15,7 @@ from swintfrm.data.outlines import ship_outlines, visible_boxes
 from swintfrm.data.scoring import Matches, ScoredImage
 from swintfrm.data.splits import LabelledImage, Splits
 from swintfrm.detections import Detections
+from swintfrm.graph import unscaled_sample
 from swintfrm.images import read_image
 
 CONFIGS = (
@@ -32,8 +33,7 @@ SIDE, MOST_STEPS, CHECK_EVERY = 96, 400, 20
 def crop(image: LabelledImage) -> tuple[torch.Tensor, DetDataSample]:
     left, top = (image.boxes[0, :2] - 30).clip(0, (image.width - SIDE, image.height - SIDE)).astype(int)
     boxes, visible = visible_boxes(ship_outlines(image.boxes, None) - (left, top), SIDE, SIDE)
-    shapes = dict.fromkeys(("img_shape", "ori_shape", "pad_shape", "batch_input_shape"), (SIDE, SIDE))
-    sample = DetDataSample(metainfo=dict(shapes, scale_factor=(1, 1)))
+    sample = unscaled_sample((SIDE, SIDE))
     sample.gt_instances = InstanceData(
         bboxes=torch.tensor(boxes[visible]).float(), labels=torch.tensor(image.labels[visible])
     )

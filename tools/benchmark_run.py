@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
-from mmship.benchmark.results import Result
+from mmship.benchmark.results import RESULT_FILE, Result
 from mmship.errors import UserError
 from mmship.files import replacing
 from mmship.model_file import NAME_IN_WORK_DIR, SUFFIX, open_model
@@ -29,7 +29,7 @@ def check_settings(folder: Path, config: str, args: argparse.Namespace) -> None:
     names = ("minutes", "from_scratch", "cfg_options", "untrained")
     settings = {"config": config, "data": args.data and str(args.data.resolve())} | {n: vars(args)[n] for n in names}
     path = folder / "settings.json"
-    started = (folder / "last.pth").exists() or (folder / "result.json").exists()
+    started = (folder / "last.pth").exists() or (folder / RESULT_FILE).exists()
     if started and path.exists() and (earlier := json.loads(path.read_bytes())) != settings:
         changed = ", ".join(name for name in settings if earlier.get(name) != settings[name])
         raise UserError(f"{folder}: was run with another {changed}; give another --out")

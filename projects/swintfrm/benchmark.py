@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from matplotlib.figure import Figure
 
-from mmship.benchmark.results import Result, resample_weights
+from mmship.benchmark.results import Result
 from mmship.figures import save_figure, save_plot
 from mmship.files import replacing
 from swintfrm.data.scoring import Matches, ScoredImage, score_detections
@@ -54,8 +54,7 @@ def assess(model: Path, data: Path | None, folder: Path, result: Result) -> None
     matches = Matches(scored)
     result.scores = {k: v for k, v in score_detections(scored, threshold).items() if k != "threshold"}
     result.scores |= matches.ap_by_size()
-    by_iou = np.array([matches.average_precisions(weights) for weights in resample_weights(len(scored))])
-    result.resampled = {"ap50": by_iou[:, 0].tolist(), "ap50_95": by_iou.mean(1).tolist()}
+    result.resampled = {name: values.tolist() for name, values in matches.resampled_ap().items()}
     thresholds = np.linspace(0.001, 1, 200)
     precision, recall, f1 = np.array([matches.at_threshold(value) for value in thresholds]).T
     # Busy scenes by the labels alone, so that every model is shown the same ones.

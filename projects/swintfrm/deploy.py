@@ -14,9 +14,9 @@ from mmship.errors import UserError
 from mmship.export.task import ExportTask
 from mmship.model_file import ModelFile
 from mmship.runtimes.network import Outputs
-from swintfrm.data.layouts import find_layout
 from swintfrm.data.splits import Splits
 from swintfrm.detections import Detections, read_outputs
+from swintfrm.graph import unscaled_sample
 from swintfrm.images import as_image, list_images, read_image
 from swintfrm.network_input import InputScaling
 from swintfrm.simulate import simulate_scene
@@ -44,7 +44,6 @@ def _pool_by_a_fixed_factor(x: Tensor, output_size: Any, return_indices: bool = 
 def _image_paths(model_file: ModelFile, data: Path) -> list[Path]:
     """A labelled set's training images, so that its test images stay unseen; otherwise all images."""
     try:
-        find_layout(data)
         paths = [image.path for image in Splits(data, model_file.classes).read("train")]
     except UserError:
         paths = [Path(path) for path in list_images(str(data))]
@@ -77,8 +76,6 @@ def _agreement(
 
 
 def export_task(model_file: ModelFile, data: Path | None) -> ExportTask:
-    from mmdet.structures import DetDataSample
-
     scaling = InputScaling(**model_file.input)
     if data:
         images = [read_image(path, scaling.channels) for path in _image_paths(model_file, data)]
@@ -92,12 +89,11 @@ def export_task(model_file: ModelFile, data: Path | None) -> ExportTask:
         pipeline.append(dict(type="Resize", scale=scaling.scale, keep_ratio=scaling.keep_ratio))
     if scaling.pad_size:
         pipeline.append(dict(type="Pad", size=scaling.pad_size))
-    shapes = dict.fromkeys(("img_shape", "pad_shape", "batch_input_shape", "ori_shape"), inputs[0].shape[1:])
     return ExportTask(
         graph_module="swintfrm.graph",
         inputs=inputs,
         inputs_name=str(data or "simulated scenes"),
         sdk_pipeline=[*pipeline, dict(type="PackDetInputs")],
-        trace_arguments=dict(data_samples=[DetDataSample(metainfo=dict(shapes, scale_factor=(1, 1)))], mode="predict"),
+        trace_arguments=dict(data_samples=[unscaled_sample(inputs[0].shape[1:])], mode="predict"),
         agreement=partial(_agreement, model_file),
     )

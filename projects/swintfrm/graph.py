@@ -10,6 +10,12 @@ from torch.nn.utils.rnn import pad_sequence
 from swintfrm.models.dense_head import DenseHead
 
 
+def unscaled_sample(size: tuple[int, ...]) -> DetDataSample:
+    """Tells MMDetection's heads to take an input of this height and width as it is."""
+    shapes = dict.fromkeys(("img_shape", "pad_shape", "batch_input_shape", "ori_shape"), size)
+    return DetDataSample(metainfo=dict(shapes, scale_factor=(1, 1), border=np.zeros(4)))
+
+
 class CandidateGraph(nn.Module):
     """Our heads: every candidate box, left for `select_detections`."""
 
@@ -38,8 +44,7 @@ class PredictionGraph(nn.Module):
         self.detector = detector
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
-        shapes = dict.fromkeys(("img_shape", "pad_shape", "batch_input_shape", "ori_shape"), images.shape[2:])
-        samples = [DetDataSample(metainfo=dict(shapes, scale_factor=(1, 1), border=np.zeros(4))) for _ in images]
+        samples = [unscaled_sample(images.shape[2:]) for _ in images]
         found = [sample.pred_instances for sample in self.detector.predict(images, samples, rescale=False)]
         dets = [torch.cat([ships.bboxes, ships.scores[:, None]], 1) for ships in found]
         return pad_sequence(dets, True), pad_sequence([ships.labels for ships in found], True)

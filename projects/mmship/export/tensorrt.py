@@ -12,8 +12,6 @@ from mmship.runtimes.network import Network, Outputs
 class TensorRTNetwork(Network):
     """Builds the engine beside the ONNX file, and runs it for the export's comparison."""
 
-    name = "tensorrt"
-
     def __init__(self, onnx: Path, deploy_cfg: Config) -> None:
         from mmdeploy.apis.utils import to_backend
         from mmdeploy.backend.tensorrt import TRTWrapper

@@ -39,7 +39,6 @@ def raising(outcomes: Iterable[Result | UserError]) -> Iterator[Result]:
 class Network(ABC):
     """A network with its weights. It may be called from several threads."""
 
-    name: str
     batch_size = 1
     """On a CPU, larger batches only fall out of the cache."""
 

@@ -12,8 +12,6 @@ from mmship.runtimes.network import Network, Outputs, core_count, worker_count
 
 
 class OnnxNetwork(Network):
-    name = "onnx"
-
     def __init__(self, path: Path, device: str = "cpu") -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when it starts
         import onnxruntime

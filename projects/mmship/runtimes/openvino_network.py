@@ -22,8 +22,6 @@ def import_openvino() -> ModuleType:
 class OpenVinoNetwork(Network):
     """Runs an ONNX or OpenVINO file in float32: the default, bfloat16 where there is any, moves boxes."""
 
-    name = "openvino"
-
     def __init__(self, path: Path) -> None:
         self._core = import_openvino().Core()
         try:

@@ -24,8 +24,6 @@ def load_graph(model_file: ModelFile, graph_module: str) -> nn.Module:
 class TorchNetwork(Network):
     """Channels-last; on a GPU also batched and in half precision."""
 
-    name = "torch"
-
     def __init__(self, graph: nn.Module, device: str) -> None:
         try:
             self.device = torch.device(device)

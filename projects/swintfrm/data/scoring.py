@@ -10,6 +10,7 @@ import numpy as np
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from mmship.benchmark.results import resample_weights
 from swintfrm.data.splits import SUBSETS
 from swintfrm.detections import Detections
 
@@ -93,6 +94,11 @@ class Matches:
                 reached = [np.searchsorted(row / ships, self._coco.params.recThrs) for row in hits]
                 by_class.append(np.take_along_axis(precision, np.array(reached), 1).mean(1))
         return np.mean(by_class or [np.zeros(10)], 0)
+
+    def resampled_ap(self) -> dict[str, np.ndarray]:
+        """AP50 and AP50:95 on each of the benchmark's bootstrap resamples of the images."""
+        by_iou = np.array([self.average_precisions(weights) for weights in resample_weights(self.ships.shape[1])])
+        return {"ap50": by_iou[:, 0], "ap50_95": by_iou.mean(1)}
 
     def _f1_curve(self) -> np.ndarray:
         """Entry n is the F1 of keeping the n best detections."""

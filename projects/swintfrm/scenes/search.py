@@ -9,7 +9,7 @@ import numpy as np
 from swintfrm.detections import Detections
 from swintfrm.findings import Findings, Location
 from swintfrm.scenes.land import Land
-from swintfrm.scenes.locate import ground_steps
+from swintfrm.scenes.locate import Locator, ground_steps
 from swintfrm.scenes.measure import measure_ship
 from swintfrm.scenes.options import SceneOptions
 from swintfrm.scenes.raster import Raster
@@ -91,27 +91,27 @@ class SceneSearch:
         note += f"; left out {np.sum(~afloat)} on land" if self.land else ""
         findings = Findings(name, found, raster.width, raster.height, note)
         # From the top down, since a zipped file is slow to read backwards.
-        described = {index: self._describe(found.boxes[index]) for index in np.argsort(found.boxes[:, 1])}
-        in_order = [described[index] for index in range(len(described))]
-        findings.locations = [location for location, _ in in_order if location] if raster.locate else None
+        downwards = np.argsort(found.boxes[:, 1])
+        places = np.argsort(downwards)
+        if locate := raster.locate:
+            locations = [self._location(box, locate) for box in found.boxes[downwards]]
+            findings.locations = [locations[place] for place in places]
         if pictures:
-            findings.chips, findings.picture = [chip for _, chip in in_order], self._preview()
+            chips = [self.scaling.grey(self._around(box), follow_sea=False) for box in found.boxes[downwards]]
+            findings.chips, findings.picture = [chips[place] for place in places], self._preview()
         return findings
 
-    def _describe(self, box: np.ndarray) -> tuple[Location | None, np.ndarray]:
-        raster, centre = self.raster, (box[:2] + box[2:]) / 2
-        reach = max((box[2:] - box[:2]).max(), 16)
-        start, stop = (centre - reach).clip(0), np.minimum(centre + reach + 1, (raster.width, raster.height))
-        window = Window(*start.astype(int).tolist(), *stop.astype(int).tolist())
-        chip = self.scaling.grey(window, follow_sea=False)
-        if raster.locate is None:
-            return None, chip
-        shape = measure_ship(
-            self.scaling.hull_grey(window), box - np.tile(window[:2], 2), ground_steps(raster.locate, centre)
-        )
-        lon, lat = raster.locate(centre[None])[0].tolist()
+    def _around(self, box: np.ndarray) -> Window:
+        centre, reach = (box[:2] + box[2:]) / 2, max((box[2:] - box[:2]).max(), 16)
+        start, stop = (centre - reach).clip(0), np.minimum(centre + reach + 1, (self.raster.width, self.raster.height))
+        return Window(*start.astype(int).tolist(), *stop.astype(int).tolist())
+
+    def _location(self, box: np.ndarray, locate: Locator) -> Location:
+        centre, window = (box[:2] + box[2:]) / 2, self._around(box)
+        shape = measure_ship(self.scaling.hull_grey(window), box - np.tile(window[:2], 2), ground_steps(locate, centre))
+        lon, lat = locate(centre[None])[0].tolist()
         length, width, heading = (round(value, 1) for value in shape)
-        return Location(round(lon, 6), round(lat, 6), length, width, heading, raster.time_of(centre[1])), chip
+        return Location(round(lon, 6), round(lat, 6), length, width, heading, self.raster.time_of(centre[1]))
 
     def _preview(self) -> np.ndarray:
         width, height = self.raster.width, self.raster.height

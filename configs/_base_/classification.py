@@ -1,0 +1,18 @@
+# What boats.py and ucr.py share: everything but the data sets.
+_base_ = ["./runtime.py", "./muon_cpu.py"]
+
+default_scope = "mmpretrain"
+custom_imports = dict(imports=["empvit"])
+
+train_dataloader = dict(
+    batch_size=32,
+    drop_last=True,
+    sampler=dict(type="DefaultSampler", shuffle=True),
+    collate_fn=dict(type="default_collate"),
+)
+val_dataloader = dict(
+    batch_size=64, sampler=dict(type="DefaultSampler", shuffle=False), collate_fn=dict(type="default_collate")
+)
+test_dataloader = dict(val_dataloader)
+val_evaluator = dict(type="BoatMetric")
+test_evaluator = dict(type="BoatMetric")
