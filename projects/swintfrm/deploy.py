@@ -15,7 +15,7 @@ from mmship.export.task import ExportTask
 from mmship.model_file import ModelFile
 from mmship.runtimes.network import Outputs
 from swintfrm.data.splits import Splits
-from swintfrm.detections import Detections, read_outputs
+from swintfrm.detections import Detections, read_outputs, vote
 from swintfrm.graph import unscaled_sample
 from swintfrm.images import as_image, list_images, read_image
 from swintfrm.network_input import InputScaling
@@ -30,9 +30,15 @@ def _predict_in_graph(self: Any, levels: list[Tensor], *unused: Any, **options: 
 
     cfg = self.test_cfg
     boxes, scores = self.decode(levels)
-    return multiclass_nms(
+    dets, labels = multiclass_nms(
         boxes, scores, cfg.max_per_img, cfg.nms.iou_threshold, cfg.score_thr, cfg.nms_pre, cfg.max_per_img
     )
+    if not cfg.get("vote_iou"):
+        return dets, labels
+    image, best = torch.arange(boxes.shape[0], device=boxes.device)[:, None], scores.amax(-1).topk(cfg.nms_pre)[1]
+    boxes, scores = boxes[image, best], scores[image, best]
+    weights = (scores * (scores >= cfg.score_thr)).transpose(1, 2)[image, labels.long().clamp(min=0)]
+    return torch.cat([vote(dets[..., :4], boxes, weights, cfg.vote_iou), dets[..., 4:]], -1), labels
 
 
 @FUNCTION_REWRITER.register_rewriter("torch.nn.functional.adaptive_max_pool2d")

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+_OWN_WEIGHT = 1e-6  # a box without area has no voters, not even itself
+
 
 class Detections(NamedTuple):
     boxes: np.ndarray
@@ -21,15 +23,42 @@ class Detections(NamedTuple):
 def select_detections(
     boxes: np.ndarray, scores: np.ndarray, test_cfg: Mapping[str, Any], threshold: float = 0.0
 ) -> Detections:
-    """Non-maximum suppression by class over boxes (candidates, 4) and scores (candidates, classes)."""
-    candidates, labels = np.nonzero(scores >= max(threshold, test_cfg["score_thr"]))
-    scores = scores[candidates, labels]
-    best = np.argsort(-scores, kind="stable")[: test_cfg["nms_pre"]]
-    boxes, scores, labels = boxes[candidates[best]], scores[best], labels[best]
+    """Non-maximum suppression by class over boxes (candidates, 4) and scores (candidates, classes).
+
+    Candidates under the threshold still vote, so a ship's box does not depend on it.
+    """
+    cells, labels = np.nonzero(scores >= test_cfg["score_thr"])
+    best = np.argsort(-scores[cells, labels], kind="stable")[: test_cfg["nms_pre"]]
+    cells, labels = cells[best], labels[best]
+    candidates = Detections(boxes[cells], scores[cells, labels], labels)
+    kept = _suppress(candidates.above(threshold), test_cfg)
+    if not test_cfg.get("vote_iou") or not len(kept.scores):
+        return kept
+    weights = candidates.scores * (kept.labels[:, None] == candidates.labels)
+    return kept._replace(boxes=vote(kept.boxes, candidates.boxes, weights, test_cfg["vote_iou"]))
+
+
+def _suppress(candidates: Detections, test_cfg: Mapping[str, Any]) -> Detections:
+    boxes, scores, labels = candidates
     rectangles = np.concatenate([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]], 1, dtype=np.float64)
     survivors = cv2.dnn.NMSBoxesBatched(rectangles, scores, labels, 0, test_cfg["nms"]["iou_threshold"])
     kept = np.array(survivors, dtype=int)[: test_cfg["max_per_img"]]
     return Detections(boxes[kept], scores[kept], labels[kept])
+
+
+def vote(kept: Any, candidates: Any, weights: Any, min_iou: float) -> Any:
+    """Each of the boxes (..., kept, 4) as the weighted mean of the boxes (..., candidates, 4) that overlap it.
+
+    `weights` is (..., kept, candidates). It takes arrays, or the tensors of a graph that is being exported.
+    """
+    shared = kept_area = candidate_area = 1
+    for axis in (0, 1):
+        low, high = kept[..., axis, None], kept[..., axis + 2, None]
+        other_low, other_high = candidates[..., None, :, axis], candidates[..., None, :, axis + 2]
+        shared = shared * (high.clip(max=other_high) - low.clip(min=other_low)).clip(min=0)
+        kept_area, candidate_area = kept_area * (high - low), candidate_area * (other_high - other_low)
+    weights = weights * (shared > min_iou * (kept_area + candidate_area - shared))
+    return (weights @ candidates + _OWN_WEIGHT * kept) / (weights.sum(-1)[..., None] + _OWN_WEIGHT)
 
 
 def read_outputs(outputs: Mapping[str, np.ndarray], test_cfg: Mapping[str, Any], threshold: float) -> Detections:

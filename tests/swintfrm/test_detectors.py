@@ -5,7 +5,7 @@ import pytest
 import torch
 from mmengine import DefaultScope
 from torch.utils.flop_counter import FlopCounterMode
-from torchvision.ops import batched_nms
+from torchvision.ops import batched_nms, box_iou
 
 from mmship.openmmlab.building import build_from_config
 from mmship.runtimes.folding import fold_linear_layers
@@ -97,3 +97,25 @@ def test_nms_equals_torchvisions(seed):
     cfg = dict(score_thr=0.0, nms_pre=600, nms=dict(iou_threshold=0.5), max_per_img=600)
     kept = batched_nms(torch.tensor(boxes.repeat(2, 0)), torch.tensor(scores.ravel()), torch.arange(600) % 2, 0.5)
     np.testing.assert_array_equal(select_detections(boxes, scores, cfg).scores, scores.ravel()[kept])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_voted_box_is_the_mean_of_its_class_nearby_at_any_threshold(seed):
+    rng = np.random.default_rng(seed)
+    corners = rng.uniform(0, 200, (10, 2))
+    boxes = np.float32(np.hstack([corners, corners + 30]).repeat(20, 0) + rng.normal(0, 2, (200, 4)))
+    scores = rng.random((200, 2), np.float32)
+    cfg = dict(score_thr=0.1, nms_pre=400, nms=dict(iou_threshold=0.6), max_per_img=400)
+    plain, voted = (select_detections(boxes, scores, cfg | extra) for extra in ({}, {"vote_iou": 0.7}))
+    near = box_iou(torch.tensor(plain.boxes), torch.tensor(boxes)).numpy() > 0.7
+    weights = near * (scores * (scores >= 0.1)).T[plain.labels]
+    np.testing.assert_allclose(voted.boxes, [np.average(boxes, 0, row) for row in weights], atol=1e-3)
+    np.testing.assert_array_equal(voted.scores, plain.scores)
+    confident = select_detections(boxes, scores, cfg | {"vote_iou": 0.7}, 0.8)
+    np.testing.assert_allclose(confident.boxes, voted.above(0.8).boxes, atol=1e-3)
+
+
+def test_voting_leaves_a_box_without_area_where_it_is():
+    cfg = dict(score_thr=0.1, nms_pre=9, nms=dict(iou_threshold=0.6), max_per_img=9, vote_iou=0.7)
+    box = np.float32([[5, 6, 5, 9]])
+    np.testing.assert_allclose(select_detections(box, np.float32([[0.9]]), cfg).boxes, box, atol=1e-4)
