@@ -22,11 +22,16 @@ model = dict(
         loss_edges=dict(type="DistributionFocalLoss", loss_weight=1.0),
     ),
     train_cfg=dict(assigner=dict(type="BatchTaskAlignedAssigner")),
-    test_cfg=dict(score_thr=0.001, nms_pre=3000, nms=dict(type="nms", iou_threshold=0.6), max_per_img=300),
+    test_cfg=dict(
+        score_thr=0.001, nms_pre=3000, nms=dict(type="nms", iou_threshold=0.6), vote_iou=0.7, max_per_img=300
+    ),
 )
 
-# The last fifth shows the longest ships whole, and fewer boxes that were recomputed after a rotation.
-late_mosaic = dict(_base_.mosaic, size=384, rotate=0.1, degrade=0.25)
-custom_hooks = [
-    dict(type="PipelineSwitchHook", switch_epoch=224, switch_pipeline=[late_mosaic, _base_.train_pipeline[-1]])
-]
+# 384 px shows the longest ships whole.
+mosaic, pack = dict(_base_.mosaic, size=384), _base_.train_pipeline[-1]
+train_dataloader = dict(batch_size=4, dataset=dict(pipeline=[mosaic, pack]))
+train_cfg = dict(max_epochs=240)
+
+# The last fifth shows more ships as they are, and fewer boxes that were recomputed after a rotation.
+late_mosaic = dict(mosaic, native=0.4, rotate=0.1, degrade=0.25)
+custom_hooks = [dict(type="PipelineSwitchHook", switch_epoch=192, switch_pipeline=[late_mosaic, pack])]

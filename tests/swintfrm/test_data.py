@@ -8,6 +8,7 @@ from PIL import Image
 
 from mmship.errors import UserError
 from swintfrm.data.mosaic import MosaicMaker, MosaicRecipe
+from swintfrm.data.packing import SMALLEST_SIDE, Packing
 from swintfrm.data.scoring import Matches, ScoredImage, score_detections
 from swintfrm.data.splits import LabelledImage, Splits
 from swintfrm.detections import Detections
@@ -165,6 +166,21 @@ def test_check_reports_every_kind_of_problem(mmship, tmp_path, voc_xml):
     ):
         assert expected in printed
     assert Image.open("contact_sheet.png").width > 1000
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_tiles_cover_the_square_once_and_hold_what_fits(seed):
+    rng = np.random.default_rng(seed)
+    side = int(rng.integers(SMALLEST_SIDE, 500))
+    packing, covered = Packing(side), np.zeros((side, side), int)
+    while packing.free:
+        wanted = rng.integers(10, 300, 2)
+        fits = packing.has_room(*wanted)
+        left, top, width, height = packing.take(*wanted)
+        assert fits == (wanted <= (width, height)).all()
+        assert (wanted + SMALLEST_SIDE > (width, height)).all() and max(left + width, top + height) <= side
+        covered[top : top + height, left : left + width] += 1
+    assert (covered == 1).all()
 
 
 def test_mosaic_boxes_stay_on_their_ships(tmp_path):

@@ -3,6 +3,6 @@
 import numpy as np
 
 
-def worker_rng() -> np.random.Generator:
+def worker_rng(*more_seeds: int) -> np.random.Generator:
     """A generator drawn from NumPy's global state, which MMEngine seeds for each loader process."""
-    return np.random.default_rng(np.random.randint(2**31))
+    return np.random.default_rng([np.random.randint(2**31), *more_seeds])

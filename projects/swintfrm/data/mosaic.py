@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise, product
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from swintfrm.data.degrade import degrade
 from swintfrm.data.outlines import ship_outlines, visible_boxes
+from swintfrm.data.packing import Packing
 from swintfrm.data.splits import LabelledImage
 from swintfrm.images import read_image
 
-_TILE_SIDE = 128
+_FLIPS = np.array([np.diag([x, y])[::order] for x in (1.0, -1.0) for y in (1, -1) for order in (1, -1)])
 _CACHED_IMAGES = 2048
 _CACHED_PIXELS = 1_500_000  # larger images are read each time, which bounds the cache at 3 GB
 _read_cached = lru_cache(_CACHED_IMAGES)(read_image)
@@ -45,7 +46,10 @@ class MosaicRecipe:
     """The fields from `native` on are probabilities."""
 
     size: int = 256
-    scales: tuple[float, float] = (0.4, 1.7)
+    scales: tuple[float, float] = (0.33, 2.0)
+    sea_margins: tuple[float, float] = (24, 110)
+    """By how many pixels a tile is wider and higher than its ship, in an image without land."""
+    land_margins: tuple[float, float] = (48, 240)
     label_offset: float = 0.0
     """Pixels by which the ships lie right of and below their labels. A flip would double this error."""
     native: float = 0.25
@@ -59,8 +63,20 @@ class MosaicRecipe:
     """An image without land is used when drawn; one with land always is."""
 
 
+class View(NamedTuple):
+    """What a tile will show."""
+
+    image: LabelledImage
+    linear: np.ndarray
+    """(2, 2) flip, turn and scale."""
+    subject: np.ndarray
+    """(points, 2) outline of the ship to show whole, or one place, in the image's pixels."""
+    width: int
+    height: int
+
+
 class MosaicMaker:
-    """Builds each training image from tiles of about 128 pixels, each cut from a random image."""
+    """Builds each training image from tiles of random images, each a little larger than the ship in it."""
 
     def __init__(self, images: Sequence[LabelledImage], recipe: MosaicRecipe, rng: np.random.Generator) -> None:
         self.images, self.recipe, self.rng = images, recipe, rng
@@ -71,20 +87,36 @@ class MosaicMaker:
         """Pixels (size, size), boxes (ships, 4) and labels."""
         size = self.recipe.size
         canvas = np.empty((size, size), np.uint8)
-        boxes, labels = [], []
-        image = self._draw_image()
-        for left, top, width, height in self._layout(image):
-            tile, tile_boxes, tile_labels = self._tile(image, width, height)
-            canvas[top : top + height, left : left + width] = tile
+        packing, boxes, labels = Packing(size), [], []
+        waiting = self._views_to_cover(size * size)
+        while packing.free:
+            view = waiting.pop() if waiting else self._draw_view()
+            # Passing over what does not fit ends when only scraps are left, for which ships are shrunk.
+            if not packing.has_room(view.width, view.height) and self.rng.random() < 0.6:
+                continue
+            left, top, width, height = packing.take(view.width, view.height)
+            canvas[top : top + height, left : left + width], tile_boxes, tile_labels = self._tile(view, width, height)
             boxes.append(tile_boxes + np.array([left, top, left, top]))
             labels.append(tile_labels)
-            image = self._draw_image()
         return canvas, np.concatenate(boxes).astype(np.float32), np.concatenate(labels)
+
+    def _views_to_cover(self, area: int) -> list[View]:
+        """The largest is last and is placed first, or long ships and ports would seldom find room."""
+        views = []
+        while area > 0:
+            views.append(self._draw_view())
+            area -= views[-1].width * views[-1].height
+        return sorted(views, key=lambda view: view.width * view.height)
 
     def _structures_in(self, image: LabelledImage) -> np.ndarray:
         if image.path not in self._structures:
             self._structures[image.path] = find_structures(_pixels(image), image.boxes)
         return self._structures[image.path]
+
+    def _outlines_in(self, image: LabelledImage) -> np.ndarray:
+        if image.path not in self._outlines:
+            self._outlines[image.path] = ship_outlines(image.boxes, image.rotated) + self.recipe.label_offset
+        return self._outlines[image.path]
 
     def _has_land(self, image: LabelledImage) -> bool:
         return len(self._structures_in(image)) > 40
@@ -92,63 +124,56 @@ class MosaicMaker:
     def _draw_image(self) -> LabelledImage:
         while True:
             image = self.images[int(self.rng.integers(len(self.images)))]
-            if self._has_land(image) or self.rng.random() < self.recipe.open_sea + 0.05 * len(image.boxes):
+            if self._has_land(image) or self.rng.random() < self.recipe.open_sea + 0.1 * len(image.boxes):
                 return image
 
-    def _layout(self, first: LabelledImage) -> list[tuple[int, int, int, int]]:
-        """Left, top, width and height of each tile. Large ships and ports get room for their context."""
-        size, rng = self.recipe.size, self.rng
-        longest = (first.boxes[:, 2:] - first.boxes[:, :2]).max(initial=0)
-        if rng.random() < (0.8 if longest > 0.75 * _TILE_SIDE else 0.4 if self._has_land(first) else 0.05):
-            return [(0, 0, size, size)]
-        count = max(size // _TILE_SIDE, 2)
-        xs, ys = (
-            pairwise(
-                [
-                    0,
-                    *((np.arange(1, count) + rng.uniform(-0.25, 0.25, count - 1)) * size / count).astype(int),
-                    size,
-                ]
-            )
-            for _ in range(2)
-        )
-        return [(left, top, right - left, bottom - top) for (left, right), (top, bottom) in product(xs, ys)]
-
-    def _tile(self, image: LabelledImage, width: int, height: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        if image.path not in self._outlines:
-            self._outlines[image.path] = ship_outlines(image.boxes, image.rotated) + self.recipe.label_offset
-        outlines = self._outlines[image.path]
-        matrix = self._placement(image, outlines, np.array([width, height]))
-        tile = warp(_pixels(image), matrix, width, height)
-        outlines = outlines @ matrix[:, :2].T + matrix[:, 2] - self.recipe.label_offset
-        boxes, visible = visible_boxes(outlines, width, height)
-        if self.rng.random() < self.recipe.degrade:
-            tile = degrade(tile, boxes[visible], self.rng)
-        return tile, boxes[visible], image.labels[visible]
-
-    def _placement(self, image: LabelledImage, outlines: np.ndarray, window: np.ndarray) -> np.ndarray:
-        """The (2, 3) map from the image to the tile."""
+    def _draw_linear(self, image: LabelledImage) -> np.ndarray:
         recipe, rng = self.recipe, self.rng
-        linear = np.diag(2.0 * rng.integers(2, size=2) - 1)[rng.permutation(2)]
+        linear = _FLIPS[rng.integers(len(_FLIPS))]
         if rng.random() >= recipe.native:
             low, high = np.log(recipe.scales)
             linear = linear * np.exp(rng.triangular(low, min(max(0, low), high), high) + rng.uniform(-0.12, 0.12, 2))
             if image.rotated is not None and rng.random() < recipe.rotate:
                 linear = cv2.getRotationMatrix2D((0, 0), rng.uniform(-45, 45), 1)[:, :2] @ linear
+        return linear
 
-        if len(outlines) and rng.random() >= recipe.background:
+    def _draw_view(self) -> View:
+        recipe, rng, image = self.recipe, self.rng, self._draw_image()
+        if len(outlines := self._outlines_in(image)) and rng.random() >= recipe.background:
             subject = outlines[rng.integers(len(outlines))]
-            linear = linear * min(1, (0.95 * window / np.ptp(subject @ linear.T, axis=0)).min())
         elif len(structures := self._structures_in(image)):
             subject = structures[rng.integers(len(structures))][None]
         else:
             subject = rng.uniform(0, (image.width, image.height), (1, 2))
+        linear = self._draw_linear(image)
+        low, high = recipe.land_margins if self._has_land(image) else recipe.sea_margins
+        margins = low * (high / low) ** rng.random() * rng.uniform(0.75, 1.25, 2)
+        width, height = np.minimum(np.ptp(subject @ linear.T, axis=0) + margins, recipe.size)
+        return View(image, linear, subject, int(width), int(height))
 
-        # Anywhere that shows the subject whole, and as little as possible from beyond the image's edge.
-        subject = subject @ linear.T
-        corner = subject.min(0) - rng.random(2) * (window - np.ptp(subject, axis=0))
-        frame = np.array([[0, 0], [image.width, 0], [0, image.height], [image.width, image.height]]) @ linear.T
-        limits = np.sort([frame.min(0), frame.max(0) - window], axis=0)
-        if rng.random() < 0.9:  # the rest teach the black edge of padding and of a swath
-            corner = corner.clip(*limits)
+    def _tile(self, view: View, width: int, height: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        matrix = self._placement(view, np.array([width, height]))
+        # Coarse pixels are averages on some radars, and keep all their speckle on others.
+        averaged = np.abs(matrix[:, :2]).max() < 0.6 and self.rng.random() < 0.5
+        if averaged:
+            fine = warp(_pixels(view.image), 2 * matrix, 2 * width, 2 * height)
+            tile = cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
+        else:
+            tile = warp(_pixels(view.image), matrix, width, height)
+        outlines = self._outlines_in(view.image) @ matrix[:, :2].T + (matrix[:, 2] - self.recipe.label_offset)
+        boxes, visible = visible_boxes(outlines, width, height)
+        if self.rng.random() < self.recipe.degrade:
+            tile = degrade(tile, boxes[visible], self.rng)
+        return tile, boxes[visible], view.image.labels[visible]
+
+    def _placement(self, view: View, window: np.ndarray) -> np.ndarray:
+        """The (2, 3) map from the image to a tile that shows the subject whole, and little beyond the image."""
+        image, subject = view.image, view.subject @ view.linear.T
+        extent = np.ptp(subject, axis=0)
+        shrink = 1 / max(1, (extent / (0.95 * window)).max())
+        linear = view.linear * shrink
+        corner = shrink * subject.min(0) - self.rng.random(2) * (window - shrink * extent)
+        if self.rng.random() < 0.9:  # the rest teach the black edge of padding and of a swath
+            frame = np.array([[0, 0], [image.width, 0], [0, image.height], [image.width, image.height]]) @ linear.T
+            corner = corner.clip(*np.sort([frame.min(0), frame.max(0) - window], axis=0))
         return np.column_stack([linear, -corner.round()])

@@ -35,7 +35,8 @@ class ShipMosaic(BaseTransform):
         self._maker: MosaicMaker | None = None
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
-        rng = worker_rng()
+        # The global state repeats in each distributed process, restarted loader and resumed run; the index does not.
+        rng = worker_rng(results["sample_idx"])
         self._maker = self._maker or MosaicMaker(results["labelled_images"](), self.recipe, rng)
         self._maker.rng = rng
         image, boxes, labels = self._maker()

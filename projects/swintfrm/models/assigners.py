@@ -53,7 +53,9 @@ class BatchTaskAlignedAssigner:
         """
         centres = (truth.boxes[:, :2] + truth.boxes[:, 2:]) / 2
         reach = (truth.boxes[:, 2:] - truth.boxes[:, :2]).clamp(min=self.min_side) / 2
-        ship, cell = ((points - centres[:, None]).abs() < reach[:, None]).all(2).nonzero(as_tuple=True)
+        # An axis at a time: PyTorch is slow along a last dimension of 2.
+        in_x, in_y = ((points[:, k].contiguous() - centres[:, k, None]).abs() < reach[:, k, None] for k in (0, 1))
+        ship, cell = (in_x & in_y).nonzero(as_tuple=True)
         image = truth.images[ship]
         iou = bbox_overlaps(decode(image, cell), truth.boxes[ship], is_aligned=True)
         fitness = scores[image, cell, truth.labels[ship]] ** self.alpha * iou**self.beta + 1e-30
