@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from measuring import Peer, data_parser, run_command, store, time_in_turns
+from measuring import Peer, peer_parser, run_command, store, time_in_turns
 from mmengine import DefaultScope
 from mmengine.optim import build_optim_wrapper
 from mmengine.runner import Runner
@@ -78,7 +78,7 @@ def training_shares(data: Path) -> dict[str, float]:
     *_, batch = loader  # an epoch, which fills the image cache
     batches = chain.from_iterable(repeat(loader))
     batch = next(batches)
-    (levels,), truth = model(torch.rand(8, 1, 256, 256)), Truth.of(batch["data_samples"])
+    (levels,), truth = model(torch.stack(batch["inputs"]) / 255), Truth.of(batch["data_samples"])
     runs: dict[str, Any] = {
         "loader": partial(next, batches),
         "assignment and loss": partial(model.bbox_head.loss_by_feat, [level.detach() for level in levels], truth),
@@ -99,9 +99,7 @@ def commands(paths: list[str], data: Path) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = data_parser(__doc__)
-    parser.add_argument("--peer-python", type=Path, required=True, help="the Python of the peers' environment")
-    args = parser.parse_args()
+    args = peer_parser(__doc__).parse_args()
     paths = [str(image.path.resolve()) for image in Splits(args.data / "SSDD").read("test")]
     with tempfile.TemporaryDirectory() as scratch:
         peer = Peer(args.peer_python, Path(scratch))

@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from measuring import RESULTS, data_parser, run_command
+from yolo_labels import write_yolo_labels
 
 from mmship.model_file import shipped_models
 from swintfrm.data.degrade import speckle
@@ -25,9 +26,7 @@ def write_shifted_set(ssdd: Path, root: Path) -> None:
         coarse = cv2.resize(read_image(image.path), None, fx=0.6, fy=0.6, interpolation=cv2.INTER_AREA)
         decibels = 20 * np.log10(np.hypot(coarse, 40 * speckle(coarse.shape, 2, 0.5, rng)))
         cv2.imwrite(str(folder / f"{index}.png"), (5 * decibels).clip(0, 255).astype(np.uint8))
-        corners = image.boxes.reshape(-1, 2, 2) / (image.width, image.height)
-        lines = np.column_stack([image.labels, corners.mean(1), np.diff(corners, axis=1)[:, 0]])
-        np.savetxt(folder / f"{index}.txt", lines, "%g")
+        write_yolo_labels(image, folder / f"{index}.txt")
 
 
 def main() -> None:

@@ -16,11 +16,18 @@ import numpy as np
 from mmship.runtimes.network import core_count
 
 RESULTS = Path(__file__).with_name("results")
+MMSHIP = (sys.executable, "-m", "mmship_tools.cli")
 
 
 def data_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds SSDD, ucr and sick")
+    return parser
+
+
+def peer_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = data_parser(description)
+    parser.add_argument("--peer-python", type=Path, required=True, help="the Python of the peers' environment")
     return parser
 
 
@@ -45,9 +52,7 @@ def time_in_turns(
 
 def run_command(*arguments: object) -> float:
     """Run `mmship` in a new process, and give its peak memory in MB."""
-    process = subprocess.Popen(
-        [sys.executable, "-m", "mmship_tools.cli", *map(str, arguments)], stdout=subprocess.DEVNULL
-    )
+    process = subprocess.Popen([*MMSHIP, *map(str, arguments)], stdout=subprocess.DEVNULL)
     peak = 0.0
     while process.poll() is None:  # rusage would count this process's memory too
         lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
@@ -83,10 +88,13 @@ class Peer:
         return json.loads(self.process.stdout.readline())
 
 
-def store(name: str, results: dict[str, Any]) -> None:
+def machine() -> str:
     processor = next((line for line in Path("/proc/cpuinfo").read_text().splitlines() if "model name" in line), "")
-    machine = f"{processor.partition(': ')[2] or platform.machine()}, {core_count()} cores"
-    text = json.dumps({"machine": machine, **results}, indent=1)
+    return f"{processor.partition(': ')[2] or platform.machine()}, {core_count()} cores"
+
+
+def store(name: str, results: dict[str, Any]) -> None:
+    text = json.dumps({"machine": machine(), **results}, indent=1)
     RESULTS.mkdir(exist_ok=True)
     (RESULTS / f"{name}.json").write_text(
         json.dumps(json.loads(text, parse_float=lambda x: float(f"{float(x):.5g}")), indent=1) + "\n"

@@ -1,12 +1,14 @@
 """Runs the peers on request, in an environment of their own: pip install ultralytics sahi openvino onnxruntime.
 
-The networks have one class and random weights. They find nothing, which spares them the cost of NMS.
+The networks that are timed have one class and random weights. They find nothing, which spares them the cost of NMS.
 """
 
 import json
 import os
 import sys
+import time
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 replies = os.fdopen(os.dup(1), "w")
@@ -51,13 +53,33 @@ def sahi(runtime: str, path: str) -> int:
     return len(found.object_prediction_list)
 
 
+def train(name: str, data: str, size: int, minutes: float) -> list[tuple[float, str]]:
+    """From scratch, on every core and without pauses to validate. Gives each epoch's seconds and checkpoint."""
+    import torch
+    from ultralytics import YOLO
+
+    start, model = time.time(), YOLO(f"{name}.yaml")
+    model.add_callback("on_train_start", lambda _: torch.set_num_threads(len(os.sched_getaffinity(0))))
+    run = dict(project=str(Path.cwd()), name="run", save_period=1, val=False, plots=False, cache=True, device="cpu")
+    model.train(data=data, imgsz=size, time=minutes / 60, pretrained=False, **run)
+    return sorted((path.stat().st_mtime - start, str(path)) for path in Path("run/weights").glob("epoch*.pt"))
+
+
+def boxes(checkpoint: str, size: int, paths: list[str]) -> list[list[list[float]]]:
+    """Corners, score and class of every candidate in each image."""
+    from ultralytics import YOLO
+
+    model = YOLO(checkpoint)
+    return [model.predict(x, imgsz=size, conf=0.001, verbose=False, device="cpu")[0].boxes.data.tolist() for x in paths]
+
+
 def versions() -> dict[str, str]:
     from importlib.metadata import version
 
     return {name: version(name) for name in ("ultralytics", "sahi", "openvino", "torch")}
 
 
-ACTIONS: dict[str, Any] = {"detect": detect, "sahi": sahi, "versions": versions}
+ACTIONS: dict[str, Any] = {"detect": detect, "sahi": sahi, "train": train, "boxes": boxes, "versions": versions}
 for line in sys.stdin:
     action, *arguments = json.loads(line)
     print(json.dumps(ACTIONS[action](*arguments)), file=replies, flush=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import rasterio
-from measuring import Peer, data_parser, run_command, store, time_in_turns
+from measuring import Peer, peer_parser, run_command, store, time_in_turns
 
 from swintfrm.data.degrade import speckle
 from swintfrm.data.splits import LabelledImage, Splits
@@ -54,9 +54,7 @@ def hits(truth: np.ndarray, found: np.ndarray) -> int:
 
 
 def main() -> None:
-    parser = data_parser(__doc__)
-    parser.add_argument("--peer-python", type=Path, help="the Python of the peers' environment")
-    args = parser.parse_args()
+    args = peer_parser(__doc__).parse_args()
     offshore = [image for image in Splits(args.data / "SSDD").read("test") if image.subset == "offshore"]
     with tempfile.TemporaryDirectory() as scratch:
         folder, memory = Path(scratch), {}

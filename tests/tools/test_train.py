@@ -14,13 +14,15 @@ from pathlib import Path
 import pytest
 import torch
 from filelock import FileLock
+from mmengine import DefaultScope
 from mmengine.hooks import Hook
 from mmengine.registry import HOOKS
+from mmengine.runner import Runner
 from safetensors.torch import load_file
 
 from mmship.model_file import open_model
 from mmship.openmmlab.checkpoints import read_checkpoint
-from mmship.training.configs import installed_configs
+from mmship.training.configs import installed_configs, load_config, parse_options
 
 TOOLS = Path(__file__).parents[2] / "tools"
 
@@ -116,6 +118,8 @@ def test_fine_tuning_starts_from_the_shipped_weights_even_with_new_classes(mmshi
     tuned, shipped = open_model("work_dirs/shipnet-n_finetune"), open_model("shipnet-n_ssdd")
     stems = [load_file(model.path)["backbone.stem.0.weight"].flatten() for model in (tuned, shipped)]
     assert tuned.classes == ["ship", "buoy"] and torch.cosine_similarity(*stems, 0) > 0.99
+    mmship("train", "shipnet-n_finetune", "--data", ship_set, "--resume", *quick, "classes=[ship,buoy]")
+    assert tuned.training["pretrained"] and open_model("work_dirs/shipnet-n_finetune").training["pretrained"]
 
 
 def test_a_single_epoch_is_shorter_than_the_warm_up_and_still_trains(mmship, ship_set, quick):
@@ -228,6 +232,9 @@ def test_two_processes_agree_with_each_other_and_with_one(mmship, ship_set, quic
     Path("rank_hook.py").write_text(
         "import os, torch\nfrom mmengine.hooks import Hook\nfrom mmengine.registry import HOOKS\n"
         "@HOOKS.register_module()\nclass SaveRank(Hook):\n"
+        "    def before_train_iter(self, runner, batch_idx, data_batch):\n"
+        "        if runner.iter == 0:\n"
+        "            torch.save(data_batch['inputs'][0], f'mosaic{runner.rank}.pt')\n"
         "    def after_train(self, runner):\n"
         "        torch.save([p.data for p in runner.model.parameters()], f\"rank{os.environ['RANK']}.pt\")\n"
     )
@@ -250,6 +257,7 @@ def test_two_processes_agree_with_each_other_and_with_one(mmship, ship_set, quic
         timeout=240,
     )
     torch.testing.assert_close(torch.load("rank0.pt"), torch.load("rank1.pt"), atol=0, rtol=0)
+    assert not torch.equal(torch.load("mosaic0.pt"), torch.load("mosaic1.pt"))
     on_val = ["--cfg-options", "test_dataloader.dataset.split=val"]
     mmship(
         "test",
@@ -263,6 +271,36 @@ def test_two_processes_agree_with_each_other_and_with_one(mmship, ship_set, quic
     )
     two = open_model("work_dirs/two").training["validation"]
     assert two["ap50"] > 0.5 and json.loads(Path("one.json").read_text()) == pytest.approx(two, abs=1e-3)
+
+
+def test_loader_processes_make_new_mosaics_in_each_epoch(ship_set):
+    cfg = load_config("shipnet-n_ssdd").train_dataloader
+    cfg.update(num_workers=1, dataset=dict(cfg.dataset, data_root=str(ship_set)))
+    with DefaultScope.overwrite_default_scope("mmdet"):
+        loader = Runner.build_dataloader(cfg, seed=0)
+    mosaics = []
+    for epoch in range(2):
+        loader.sampler.set_epoch(epoch)
+        mosaics += [image.numpy().tobytes() for batch in loader for image in batch["inputs"]]
+    assert len(set(mosaics)) > 0.75 * len(mosaics)
+
+
+def test_the_full_size_script_keeps_its_deadline_and_then_finishes(ship_set, quick, monkeypatch):
+    monkeypatch.syspath_prepend(TOOLS.with_name("benchmarks"))
+    import full_size
+
+    for configs, _, changes in full_size.GROUPS.values():
+        for name in configs:
+            load_config(name, parse_options(changes))
+    shutil.copytree(ship_set, "SSDD")
+    monkeypatch.setattr(full_size, "UNTIMED_MINUTES", 0)
+    monkeypatch.setattr(full_size, "GROUPS", {"small": (["shipnet-n_ssdd"], 0.005, [])})
+    for minutes, failure in (("0.17", "The time is up"), ("5", "None")):
+        monkeypatch.setattr(sys, "argv", ["full_size.py", "--data=.", "--out=out", "--minutes", minutes, *quick])
+        with pytest.raises(SystemExit) as stop:
+            full_size.main()
+        assert str(stop.value.code).startswith(failure)
+        assert ("| shipnet-n_ssdd |" in Path("out/summary.md").read_text()) == (failure == "None")
 
 
 def test_benchmark_keeps_going_and_resumes(mmship, ship_set, ship_run):

@@ -1,6 +1,7 @@
 """Runs a config: training to a model file, or testing a checkpoint."""
 
 import contextlib
+import copy
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -100,6 +101,7 @@ def _alone_in(work_dir: Path) -> Iterator[None]:
 
 
 def _train(cfg: Config, task: Task, resume: str | None) -> Path:
+    as_given = copy.deepcopy(cfg)  # resuming replaces load_from, which tells how the run began
     _start_or_resume(cfg, resume)
     task.describe_input(cfg)  # a pipeline that no model file can hold should fail before training
     if cfg.train_cfg is None:
@@ -109,13 +111,14 @@ def _train(cfg: Config, task: Task, resume: str | None) -> Path:
         runner = _build_runner(
             cfg,
             dict(type="WeightsMustFitHook", new_classes=not cfg.get("resume")),
+            dict(type="SyncBuffersHook"),  # so that every process validates the model that is saved
             dict(type="ProgressHook"),
             dict(type="LastCheckpointHook"),
         )
         runner.train()
     scores = _validation_scores(runner)
     if is_main_process():
-        package(cfg, task, read_checkpoint(Path(cfg.work_dir, LAST_CHECKPOINT)), Path(cfg.work_dir), scores)
+        package(as_given, task, read_checkpoint(Path(cfg.work_dir, LAST_CHECKPOINT)), Path(cfg.work_dir), scores)
     return Path(cfg.work_dir, NAME_IN_WORK_DIR)
 
 
