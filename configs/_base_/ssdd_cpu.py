@@ -1,8 +1,7 @@
 # SSDD with a recipe for CPUs: small grey mosaics packed with ships, Muon, and testing at native size.
 _base_ = "./ssdd.py"
 
-# SSDD's boxes count from the first pixel's centre, half a pixel past its corner.
-mosaic = dict(type="ShipMosaic", size=256, label_offset=0.5, rotate=0.25, degrade=0.35)
+mosaic = dict(type="ShipMosaic", size=256, rotate=0.25, degrade=0.35)
 train_pipeline = [mosaic, dict(type="PackDetInputs", meta_keys=["img_shape"])]
 test_pipeline = [
     dict(type="LoadImageFromFile", color_type="grayscale"),

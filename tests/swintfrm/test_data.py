@@ -10,7 +10,7 @@ from mmship.errors import UserError
 from swintfrm.data.mosaic import MosaicMaker, MosaicRecipe
 from swintfrm.data.packing import SMALLEST_SIDE, Packing
 from swintfrm.data.scoring import Matches, ScoredImage, score_detections
-from swintfrm.data.splits import LabelledImage, Splits
+from swintfrm.data.splits import Splits
 from swintfrm.detections import Detections
 from swintfrm.network_input import InputScaling
 
@@ -183,12 +183,14 @@ def test_tiles_cover_the_square_once_and_hold_what_fits(seed):
     assert (covered == 1).all()
 
 
-def test_mosaic_boxes_stay_on_their_ships(tmp_path):
+@pytest.mark.parametrize(("name", "offset"), [("mine", 0), ("SSDD", 0.5)])
+def test_mosaic_boxes_stay_on_their_ships(tmp_path, name, offset):
     pixels = np.zeros((150, 200), np.uint8)
     pixels[60:84, 90:104] = 255
-    Image.fromarray(pixels).save(tmp_path / "ship.png")
-    image = LabelledImage(tmp_path / "ship.png", 200, 150, np.float32([[90, 60, 104, 84]]), np.array([0]))
-    make = MosaicMaker([image], MosaicRecipe(degrade=0, background=0), np.random.default_rng(0))
+    (root := tmp_path / "sets" / name).mkdir(parents=True)
+    Image.fromarray(pixels).save(root / "ship.png")
+    (root / "ship.txt").write_text(f"0 {(97 - offset) / 200} {(72 - offset) / 150} {14 / 200} {24 / 150}")
+    make = MosaicMaker(Splits(root).read("all"), MosaicRecipe(degrade=0, background=0), np.random.default_rng(0))
     errors = []
     for _ in range(40):
         canvas, boxes, _ = make()
@@ -198,7 +200,7 @@ def test_mosaic_boxes_stay_on_their_ships(tmp_path):
             centre = [np.average(np.arange(len(sums)), weights=sums) + 0.5 for sums in (patch.sum(0), patch.sum(1))]
             errors.append(
                 [
-                    *(np.add(centre, (left, top)) - (box[:2] + box[2:]) / 2),
+                    *(np.add(centre, (left, top)) - (box[:2] + box[2:]) / 2 - offset),
                     patch.sum() / 255 / np.prod(box[2:] - box[:2]) - 1,
                 ]
             )

@@ -38,9 +38,14 @@ class Layout:
         return next(iter(self.labels.values())).suffix.lower() == ".txt"
 
     @property
+    def is_ssdd(self) -> bool:
+        named = "ssdd" in "".join(self.folder.absolute().parts[-2:]).lower()
+        return named or ("test_inshore" in self.lists and not self.coco)  # HRSID's COCO files have that part too
+
+    @property
     def origin(self) -> int:
         """The number of the first pixel in the XML files: 1 in the VOC standard, but 0 in SSDD."""
-        return 0 if "test_inshore" in self.lists or "ssdd" in "".join(self.folder.absolute().parts[-2:]).lower() else 1
+        return 0 if self.is_ssdd else 1
 
     def read_labels(self, key: str, width: int, height: int) -> list[Label]:
         if key in self.coco:

@@ -50,8 +50,6 @@ class MosaicRecipe:
     sea_margins: tuple[float, float] = (24, 110)
     """By how many pixels a tile is wider and higher than its ship, in an image without land."""
     land_margins: tuple[float, float] = (48, 240)
-    label_offset: float = 0.0
-    """Pixels by which the ships lie right of and below their labels. A flip would double this error."""
     native: float = 0.25
     """A tile keeps its pixels unresampled, as at test time."""
     rotate: float = 0.3
@@ -115,7 +113,7 @@ class MosaicMaker:
 
     def _outlines_in(self, image: LabelledImage) -> np.ndarray:
         if image.path not in self._outlines:
-            self._outlines[image.path] = ship_outlines(image.boxes, image.rotated) + self.recipe.label_offset
+            self._outlines[image.path] = ship_outlines(image.boxes, image.rotated) + image.label_offset
         return self._outlines[image.path]
 
     def _has_land(self, image: LabelledImage) -> bool:
@@ -160,7 +158,7 @@ class MosaicMaker:
             tile = cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
         else:
             tile = warp(_pixels(view.image), matrix, width, height)
-        outlines = self._outlines_in(view.image) @ matrix[:, :2].T + (matrix[:, 2] - self.recipe.label_offset)
+        outlines = self._outlines_in(view.image) @ matrix[:, :2].T + (matrix[:, 2] - view.image.label_offset)
         boxes, visible = visible_boxes(outlines, width, height)
         if self.rng.random() < self.recipe.degrade:
             tile = degrade(tile, boxes[visible], self.rng)

@@ -28,6 +28,8 @@ class LabelledImage:
     rotated: np.ndarray | None = None
     """(ships, 4, 2) corners of rotated boxes, in any order of ships, where the set has them."""
     subset: str | None = None
+    label_offset: float = 0.0
+    """Pixels by which the ships lie right of and below their labels. A flip would double this error."""
 
 
 @lru_cache(maxsize=200_000)  # a run's training and validation sets both ask
@@ -116,4 +118,5 @@ class Splits:
             np.array([names.index(label.name) for label in found], dtype=np.int64),
             read_rotated_corners(layout.rotated[key]) if key in layout.rotated else None,
             self._subsets.get(key),
+            0.5 if layout.is_ssdd else 0.0,  # its boxes count from the first pixel's centre
         )
