@@ -157,6 +157,14 @@ def comparison_tables() -> dict[str, str]:
         "fine_tuning": markdown_table(
             benchmark_rows("fine_tuning"), ("config", "steps", "ap50", "ap50_95", "ap50_95_gap")
         ),
+        "time_to_accuracy": table(
+            "Model|Minutes|Trained for|AP50|AP50:95",
+            (
+                [name, f"{x['minutes']:.1f}", f"{x[unit]:,} {unit}", per_cent(x["ap50"]), per_cent(x["ap50_95"])]
+                for name, unit, first in (("shipnet-n", "steps", 0), ("YOLO11n", "epochs", -1))
+                for x in stored("time_to_accuracy")["curves"][name][first:]
+            ),
+        ),
         "overfit": table(
             "Config|Steps|AP50",
             ([name, x["steps"], per_cent(x["ap50"])] for name, x in stored("overfit")["configs"].items()),
@@ -170,10 +178,15 @@ def headlines() -> str:
     peer = min(timed["median"] for name, timed in small["seconds"].items() if " at 640" in name)
     all_round, single = (per_cent(result["empvit"]) for result in laser["simulated"]["accuracy"].values())
     ucr = [run["accuracy"] for run in laser["ucr"].values()]
+    curves = stored("time_to_accuracy")["curves"]
+    goal = curves["YOLO11n"][-1]
+    passing = next(x for x in curves["shipnet-n"] if all(x[key] >= goal[key] for key in ("ap50", "ap50_95")))
     rows = {
         "Shipped detector, SSDD test": f"AP50 {per_cent(ssdd['ap50'])}, AP50:95 {per_cent(ssdd['ap50_95'])}",
         "File to boxes": f"{small['images'] / ours:.0f} images a second, "
         f"{peer / ours:.1f} times the faster of YOLO11n and YOLO26n",
+        "Training from scratch": f"{passing['minutes']:.1f} minutes to pass what YOLO11n reaches in "
+        f"{goal['minutes']:.0f}",
         "A generated 25,000 x 16,700 scene": f"{scene['seconds']['whole']['median']:.1f} s, "
         f"{scene['peak_mb']['whole']:.0f} MB",
         "**Simulated** boats": f"{all_round}% from all round, {single}% from one side",
