@@ -85,8 +85,8 @@ Models:
   - Task: Object Detection
     Dataset: SSDD
     Metrics:
-      box AP: 67.9
-      box AP50: 97.1
+      box AP: 69.6
+      box AP50: 97.7
   Weights: projects/swintfrm/weights/shipnet-n_ssdd.safetensors
 - Name: ssd512_ssdd
   In Collection: SwinT-FRM-ShipNet
