@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from measuring import MMSHIP, data_parser, machine
 
-from mmship.benchmark.results import Result, summarise
+from mmship.benchmark.results import RESULT_FILE, Result, summarise
 from mmship.benchmark.typeset import markdown_table
 from mmship.runtimes.network import core_count
 
@@ -26,7 +26,7 @@ def write_summary(out: Path, options: list[str]) -> str:
     device = torch.cuda.get_device_name() if torch.cuda.is_available() else f"{machine()}, no GPU"
     text = f"Device: {device}. The models trained from scratch, and their scores are on SSDD test.\n"
     for group, (configs, _, changes) in GROUPS.items():
-        runs = {name: [Result.load(path.parent)] for name in configs for path in out.glob(f"*/{name}/*/result.json")}
+        runs = {name: [Result.load(x.parent)] for name in configs for x in out.glob(f"*/{name}/*/{RESULT_FILE}")}
         if rows := [{"config": name, **summarise(run, next(iter(runs.values())))} for name, run in runs.items()]:
             columns = ("config", "ap50", "ap50_95", "ap50_95_gap", "inshore_ap50_95", "steps", "latency_ms")
             minutes = " and ".join(str(row["minutes"]) for row in rows)

@@ -72,13 +72,13 @@ def main() -> None:
             "whole unskipped": partial(detect, "whole unskipped", "--no-skip"),
             "tenth": partial(detect, "tenth"),
         }
-        if args.peer_python:  # SAHI reads 8-bit pictures, whole, so it gets the smaller scene ready converted
-            with rasterio.open(folder / "tenth.tif") as scene:
-                cv2.imwrite(str(folder / "tenth.bmp"), np.uint8(scene.read(1) // DIGITAL_NUMBERS_PER_GREY))
-            cv2.imwrite(str(folder / "warm.bmp"), np.zeros((700, 700), np.uint8))
-            peer = Peer(args.peer_python, folder)
-            peer("sahi", "torch", str(folder / "warm.bmp"))
-            runs["tenth, SAHI with YOLO11n"] = partial(peer, "sahi", "torch", str(folder / "tenth.bmp"))
+        # SAHI reads 8-bit pictures, whole, so it gets the smaller scene ready converted
+        with rasterio.open(folder / "tenth.tif") as scene:
+            cv2.imwrite(str(folder / "tenth.bmp"), np.uint8(scene.read(1) // DIGITAL_NUMBERS_PER_GREY))
+        cv2.imwrite(str(folder / "warm.bmp"), np.zeros((700, 700), np.uint8))
+        peer = Peer(args.peer_python, folder)
+        peer("sahi", "torch", str(folder / "warm.bmp"))
+        runs["tenth, SAHI with YOLO11n"] = partial(peer, "sahi", "torch", str(folder / "tenth.bmp"))
         seconds = time_in_turns(runs, 3, warm_up=False)
         apart = ShipInferencer()([image.path for image in used])["predictions"]
         found = {"separate images": sum(hits(x.boxes, np.array(y["bboxes"])) for x, y in zip(used, apart, strict=True))}

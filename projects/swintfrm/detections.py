@@ -46,17 +46,26 @@ def _suppress(candidates: Detections, test_cfg: Mapping[str, Any]) -> Detections
     return Detections(boxes[kept], scores[kept], labels[kept])
 
 
+def pair_areas(boxes: Any, others: Any) -> tuple[Any, Any, Any]:
+    """The area that each of the boxes (..., n, 4) shares with each of the others (..., m, 4), and their own areas.
+
+    The three broadcast to (..., n, m). It takes arrays or tensors.
+    """
+    shared = area = other_area = 1
+    for axis in (0, 1):
+        low, high = boxes[..., axis, None], boxes[..., axis + 2, None]
+        other_low, other_high = others[..., None, :, axis], others[..., None, :, axis + 2]
+        shared = shared * (high.clip(max=other_high) - low.clip(min=other_low)).clip(min=0)
+        area, other_area = area * (high - low), other_area * (other_high - other_low)
+    return shared, area, other_area
+
+
 def vote(kept: Any, candidates: Any, weights: Any, min_iou: float) -> Any:
     """Each of the boxes (..., kept, 4) as the weighted mean of the boxes (..., candidates, 4) that overlap it.
 
     `weights` is (..., kept, candidates). It takes arrays, or the tensors of a graph that is being exported.
     """
-    shared = kept_area = candidate_area = 1
-    for axis in (0, 1):
-        low, high = kept[..., axis, None], kept[..., axis + 2, None]
-        other_low, other_high = candidates[..., None, :, axis], candidates[..., None, :, axis + 2]
-        shared = shared * (high.clip(max=other_high) - low.clip(min=other_low)).clip(min=0)
-        kept_area, candidate_area = kept_area * (high - low), candidate_area * (other_high - other_low)
+    shared, kept_area, candidate_area = pair_areas(kept, candidates)
     weights = weights * (shared > min_iou * (kept_area + candidate_area - shared))
     return (weights @ candidates + _OWN_WEIGHT * kept) / (weights.sum(-1)[..., None] + _OWN_WEIGHT)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swintfrm.detections import Detections
+from swintfrm.detections import Detections, pair_areas
 
 _EDGE = 3.0  # pixels: a box this near a seam may be a cut ship's
 
@@ -29,8 +29,7 @@ def tile_grid(width: int, height: int, size: int, overlap: int, shift: int = 0) 
 
 def overlaps(box: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Intersection over union, and over the smaller of each pair."""
-    shared = (np.minimum(box[2:], others[:, 2:]) - np.maximum(box[:2], others[:, :2])).clip(0).prod(1)
-    area, areas = (box[2:] - box[:2]).prod(), (others[:, 2:] - others[:, :2]).prod(1)
+    shared, area, areas = (values[0] for values in pair_areas(box[None], others))
     return shared / (area + areas - shared + 1e-9), shared / (np.minimum(area, areas) + 1e-9)
 
 
