@@ -1,8 +1,18 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+version_of = $(shell "$(1)" -c "import sys; print('%d.%d' % sys.version_info[:2])" 2>/dev/null)
+PYTHON ?= $(firstword $(foreach name,python$(VERSION) python3 python,$(if $(filter $(VERSION),$(call version_of,$(name))),$(name))))
 BIN := .venv/bin
 # OpenMMLab installs two builds of OpenCV over each other, and the desktop one needs libGL.
 HEADLESS := $(BIN)/python -c "import cv2" 2>/dev/null || \
 	$(BIN)/pip install --force-reinstall --no-deps "opencv-python-headless<4.13"
+
+ifneq ($(wildcard .venv/pyvenv.cfg),)
+ifneq ($(call version_of,$(BIN)/python),$(VERSION))
+$(error .venv was not made by Python $(VERSION). Run `rm -rf .venv`, then this command again)
+endif
+else ifneq ($(call version_of,$(PYTHON)),$(VERSION))
+$(error mmship needs Python $(VERSION). Install it (`pyenv install $(VERSION)` or `uv python install $(VERSION)`), or name it: make PYTHON=/path/to/python$(VERSION))
+endif
 
 .PHONY: demo test lint install install-all
 

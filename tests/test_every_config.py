@@ -50,6 +50,7 @@ def test_detector(name, det_batch):
     for stage in ("rpn_proposal",) if "rpn_proposal" in (cfg.model.get("train_cfg") or {}) else ():
         cfg.model.train_cfg[stage].max_per_img = cfg.model.test_cfg.rpn.max_per_img = 20
     model = build(cfg)
+    model.init_weights()  # as training does; until then, SSD's L2Norm holds whatever was in its memory
     if name in MILLIONS:
         assert sum(p.numel() for p in model.parameters()) / 1e6 == pytest.approx(MILLIONS[name], rel=0.03)
     scaling = task_of(cfg).describe_input(cfg)

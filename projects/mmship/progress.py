@@ -2,12 +2,9 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 
-def track(items: Iterable[Item], total: int, description: str) -> Iterable[Item]:
+def track[Item](items: Iterable[Item], total: int, description: str) -> Iterable[Item]:
     if total < 2 or not sys.stderr.isatty():
         return items
     from tqdm import tqdm

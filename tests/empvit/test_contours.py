@@ -70,6 +70,13 @@ def test_stitching_uses_a_near_intersection_and_bridges_parallel_lines():
     assert np.abs(np.diff(step[:, 1])).max() < 0.1 and step[-1, 1] == pytest.approx(0.5)
 
 
+def test_an_intersection_exactly_on_a_sample_is_found():
+    rising, falling = Chebyshev([0.5, 0.5], domain=[0, 1]), Chebyshev([0.5, -0.5], domain=[1, 2])
+    assert rising(1) == falling(1)
+    x, y = stitch_polynomials([rising, falling]).T
+    np.testing.assert_allclose(y, 1 - np.abs(x - 1), atol=1e-9)
+
+
 def test_views_are_joined_in_order():
     views = [np.array([[0, height], [length, height]]) for height, length in ((1, 2.0), (3, 5.0))]
     assert join_views(views, keep_size=False).tolist() == [1] * 224 + [3] * 224

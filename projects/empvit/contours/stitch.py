@@ -18,7 +18,8 @@ def _joint(left: Chebyshev, right: Chebyshev) -> tuple[float, float]:
     reach = _JOINT_REACH * min(np.ptp(left.domain), np.ptp(right.domain))
     x = left.domain[1] + np.linspace(-reach, reach, 17)
     apart = left(x) - right(x)
-    crossings = np.flatnonzero(apart[:-1] * apart[1:] < 0)
+    # Signs, not a product below 0: a crossing may fall exactly on a sample.
+    crossings = np.flatnonzero(np.sign(apart[:-1]) != np.sign(apart[1:]))
     if not len(crossings):
         return x[6], x[10]
     index = crossings[np.abs(crossings - 7.5).argmin()]

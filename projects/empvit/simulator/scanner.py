@@ -61,7 +61,7 @@ def views_around(outline: np.ndarray, count: int, rng: np.random.Generator) -> l
         distance, bearing = np.abs(outline).max() + rng.uniform(2, 1 + 2.5 / step), rng.uniform(-35, 35)
         heading = bearing + start + 360 * view / count + rng.uniform(-15, 15)
         x, y = distance * np.cos(np.radians(bearing)), distance * np.sin(np.radians(bearing))
-        scans.append(scan_outlines([place(outline, x, y, heading)], rng, step))
+        scans.append(scan_outlines([place(outline, x, y, heading)], rng, float(step)))
     return scans
 
 

@@ -36,6 +36,19 @@ def _give_ssd_head_its_loss_attribute(ssd_head: ModuleType) -> None:
     ssd_head.SSDHead.loss_cls = None
 
 
+def _share_exec_namespace(rewriter: ModuleType) -> None:
+    """MMDeploy's rewriters run `exec("import x")` in a function and then `eval("x.y")`, which PEP 667 broke.
+
+    So each gets an `exec` that imports into the module's globals, where `eval` looks too.
+    """
+
+    def run(statement: str) -> None:
+        callers_locals = None if statement.startswith("import ") else sys._getframe(1).f_locals
+        exec(statement, vars(rewriter), callers_locals)
+
+    vars(rewriter)["exec"] = run
+
+
 def _name_mixed_installs(mmengine: ModuleType) -> None:
     """The forks use the same folders as upstream's packages, so having both leaves a blend of the two."""
     from importlib.metadata import distributions  # slow to import
@@ -68,3 +81,5 @@ def extend(library: str, parts: str) -> None:
 sys.meta_path.append(_MissingOpsFinder())
 register_post_import_hook(_name_mixed_installs, "mmengine")
 register_post_import_hook(_give_ssd_head_its_loss_attribute, "mmdet.models.dense_heads.ssd_head")
+register_post_import_hook(_share_exec_namespace, "mmdeploy.core.rewriters.rewriter_utils")
+register_post_import_hook(_share_exec_namespace, "mmdeploy.core.rewriters.function_rewriter")

@@ -5,22 +5,19 @@ from abc import ABC, abstractmethod
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from mmship.errors import UserError
 
 Outputs = dict[str, np.ndarray]
-Source = TypeVar("Source")
-Context = TypeVar("Context")
-Result = TypeVar("Result")
 
 _MAX_VALUES_IN_BATCH = 32_000_000
 
 
 def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def worker_count() -> int:
@@ -28,7 +25,7 @@ def worker_count() -> int:
     return min(core_count(), 8)
 
 
-def raising(outcomes: Iterable[Result | UserError]) -> Iterator[Result]:
+def raising[Result](outcomes: Iterable[Result | UserError]) -> Iterator[Result]:
     """For callers of `Network.map` that cannot do without any result."""
     for outcome in outcomes:
         if isinstance(outcome, UserError):
@@ -49,7 +46,7 @@ class Network(ABC):
         `many` says that other threads are running too, so throughput matters more than latency.
         """
 
-    def map(
+    def map[Source, Context, Result](
         self,
         sources: Sequence[Source],
         prepare: Callable[[Source], tuple[Context, np.ndarray | None]],
