@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from mmship.benchmark.results import Result
 
 
-def _runs(config: str, name: str, args: argparse.Namespace) -> "list[Result] | str":
+def _runs(config: str, name: str, args: argparse.Namespace) -> list[Result] | str:
     """The result of each seed, or why one failed."""
     from mmship.benchmark.results import RESULT_FILE, Result
     from mmship_tools.benchmark_run import LOG_FILE, check_settings, run_in_this_process

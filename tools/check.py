@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from mmship.errors import UserError
+from mmship.files import refuse_to_overwrite
 from mmship_tools.command import Arguments, command
 
 
@@ -18,8 +19,10 @@ def main(argv: Arguments) -> None:
         raise UserError(f"{args.out}: the contact sheet's name must end in .png")
 
     from swintfrm.data.audit import Audit
+    from swintfrm.data.layouts import find_layout
     from swintfrm.drawing import save_picture
 
+    refuse_to_overwrite(find_layout(args.data).files(), [args.out])
     audit = Audit(args.data)
     print(
         *audit.summary(),

@@ -3,11 +3,15 @@
 import argparse
 import sys
 from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
 
 from mmship.errors import UserError
+from mmship.files import refuse_to_overwrite
+from mmship.model_file import open_model
 from mmship.progress import track
 from mmship.tables import Row, write_table
-from mmship_tools.command import Arguments, Skipped, add_runtime_options, command, refuse_to_overwrite
+from mmship_tools.command import Arguments, Skipped, add_runtime_options, command
 from mmship_tools.scan_options import INPUT_HELP, add_scan_options
 
 COLUMNS = ("source", "label", "score", "start", "end")
@@ -22,10 +26,12 @@ def main(argv: Arguments) -> None:
     add_runtime_options(parser)
     args = parser.parse_args(argv)
 
+    from empvit.data.boats import files_below
     from empvit.inferencer import BoatInferencer
     from empvit.scans.sources import ReadOptions, is_live
 
-    refuse_to_overwrite(args.inputs, args.out)
+    scan_files = (file for given in args.inputs for file in files_below(Path(given)))
+    refuse_to_overwrite(chain(scan_files, [args.site], open_model(args.model).files), [args.out])
     inferencer = BoatInferencer(args.model, args.site, args.device, args.runtime)
     if inferencer.model_file.training.get("data") == "SimulatedBoatDataset":
         print(f"mmship: {args.model} was trained on simulated boats only", file=sys.stderr)

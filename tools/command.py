@@ -64,11 +64,6 @@ class Skipped:
             raise UserError(f"{self.count} of {self.inputs} inputs were skipped; the others' results are written")
 
 
-def refuse_to_overwrite(inputs: Sequence[str | Path], out: Path | None) -> None:
-    if out and out.resolve() in [Path(given).resolve() for given in inputs]:
-        raise UserError(f"{out}: is an input, and --out would overwrite it")
-
-
 def positive(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise argparse.ArgumentTypeError(f"must be above 0, not {text}")
@@ -94,7 +89,7 @@ def add_runtime_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--runtime", choices=["torch", "onnx", "openvino"], help="default: the fastest at hand")
 
 
-def configure(name: str, args: argparse.Namespace) -> tuple["Config", "Task"]:
+def configure(name: str, args: argparse.Namespace) -> tuple[Config, Task]:
     """The config with `add_config_options`' flags applied, and its project's task."""
     from mmship.training.configs import load_config, parse_options
 
@@ -107,7 +102,7 @@ def configure(name: str, args: argparse.Namespace) -> tuple["Config", "Task"]:
     return cfg, task
 
 
-def task_of(cfg: "Config") -> "Task":
+def task_of(cfg: Config) -> Task:
     if cfg.get("default_scope") == "mmpretrain":
         return import_module("empvit.task").CLASSIFICATION
     return import_module("swintfrm.task").DETECTION

@@ -6,6 +6,8 @@ from itertools import chain
 from pathlib import Path
 
 from mmship.errors import UserError
+from mmship.files import refuse_to_overwrite
+from mmship.model_file import open_model
 from mmship.progress import track
 from mmship_tools.command import Arguments, Skipped, add_runtime_options, command, fraction
 from swintfrm.scenes.options import SceneOptions
@@ -39,16 +41,19 @@ def main(argv: Arguments) -> None:
 
     from swintfrm.drawing import draw_findings, picture_names, save_picture
     from swintfrm.images import is_scene, list_images
-    from swintfrm.outputs import MAP_SUFFIXES, SUFFIXES, write_findings
+    from swintfrm.outputs import MAP_SUFFIXES, check_output, write_findings
     from swintfrm.scenes.batch import Job, SceneBatch
 
-    outs = args.out or []
+    outs = list(dict.fromkeys(args.out or []))
     suffixes = {out.suffix.lower() for out in outs}
-    if wrong := [out for out in outs if out.suffix.lower() not in SUFFIXES]:
-        raise UserError(f"{wrong[0]}: the output's name must end in one of {', '.join(SUFFIXES)}")
     if args.land not in ("osm", "none") and not Path(args.land).is_file():
         raise UserError(f"{args.land}: no such file of land polygons")
     paths = list(dict.fromkeys(image for given in args.inputs for image in list_images(given)))
+    names = dict(zip(paths, picture_names(paths), strict=True))
+    pictures = [args.show_dir / name for name in names.values() if args.show_dir]
+    refuse_to_overwrite([*paths, args.land, *open_model(args.model).files], [*outs, *pictures])
+    for out in outs:
+        check_output(out)
     options = SceneOptions(args.values, args.land, args.land_margin, not args.no_skip)
     job = Job.anywhere(
         args.model, args.device, args.runtime, args.score, options, bool(args.show_dir) or ".html" in suffixes
@@ -62,7 +67,7 @@ def main(argv: Arguments) -> None:
         batch.run(list(scenes)),
     )
 
-    names, skipped, findings = dict(zip(paths, picture_names(paths), strict=True)), Skipped(len(paths)), {}
+    skipped, findings = Skipped(len(paths)), {}
     for path, outcome in track(outcomes, len(paths), "Detecting"):
         if isinstance(outcome, UserError):
             skipped.add(outcome)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from mmship.model_file import open_model
-from mmship_tools.command import Arguments, command, refuse_to_overwrite
+from mmship_tools.command import Arguments, command
 
 
 @command
@@ -15,7 +15,6 @@ def main(argv: Arguments) -> None:
     parser.add_argument("--model", default="shipnet-n_ssdd", help="a name, model file or work directory")
     parser.add_argument("--out", type=Path, default=Path("features.png"), help="default: features.png")
     args = parser.parse_args(argv)
-    refuse_to_overwrite([args.image], args.out)
 
     from swintfrm.feature_maps import save_feature_maps
 

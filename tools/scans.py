@@ -10,9 +10,9 @@ from itertools import repeat
 from pathlib import Path
 
 from mmship.errors import UserError
-from mmship.files import growing
+from mmship.files import growing, refuse_to_overwrite
 from mmship.tables import Row, write_table
-from mmship_tools.command import Arguments, command, refuse_to_overwrite
+from mmship_tools.command import Arguments, command
 from mmship_tools.scan_options import INPUT_HELP, add_scan_options
 
 COLUMNS = ("scan", "angle_deg", "range_m", "x_m", "y_m", "rssi")
@@ -39,12 +39,13 @@ def main(argv: Arguments) -> None:
     args = _parser().parse_args(argv)
 
     from empvit.contours.site import Site, nearest_by_direction
-    from empvit.scans.sources import ReadOptions, is_live, read_scans
-    from empvit.survey import Survey
+    from empvit.scans.sources import ReadOptions, files_of, is_live, read_scans
+    from empvit.survey import PICTURE_PATTERN, Survey
 
     if args.record and not is_live(args.input):
         raise UserError(f"{args.input}: --record is for a live scanner, tcp://HOST:PORT")
-    refuse_to_overwrite([args.input], args.out)
+    pictures = args.show_dir.glob(PICTURE_PATTERN) if args.show_dir else []
+    refuse_to_overwrite([*files_of(args.input), args.site], [args.out, args.learn_site, args.record, *pictures])
     settings = {name: value for name, value in vars(args).items() if hasattr(Site, name) and value is not None}
     site = replace(Site.load(args.site) if args.site else Site(), **settings)
     survey, sweeps = Survey(), []

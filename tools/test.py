@@ -3,19 +3,40 @@
 import argparse
 import json
 import sys
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from mmship.errors import UserError
-from mmship.files import replacing
+from mmship.files import refuse_to_overwrite, replacing
 from mmship.model_file import open_model
 from mmship_tools.command import Arguments, add_config_options, add_runtime_options, command, configure
+
+
+def _data_files(task: str, root: Path | None) -> Iterator[Path]:
+    if root is None:
+        return
+    if task == "detection":
+        from swintfrm.data.layouts import find_layout
+
+        yield from find_layout(root).files()
+    else:
+        from empvit.data.boats import files_below
+
+        yield from files_below(root)
+
+
+def _protect_inputs(args: argparse.Namespace, *more_outputs: Path) -> None:
+    model_file = open_model(args.model)
+    refuse_to_overwrite(chain(model_file.files, _data_files(model_file.task, args.data)), [args.out, *more_outputs])
 
 
 def _test_detector(args: argparse.Namespace) -> dict[str, Any]:
     from swintfrm.evaluate import evaluate_model, format_scores
     from swintfrm.inferencer import ShipInferencer
 
+    _protect_inputs(args)
     scores = evaluate_model(
         ShipInferencer(args.model, args.device, args.runtime), args.data, "all" if args.all else "test"
     )
@@ -28,10 +49,11 @@ def _test_classifier(args: argparse.Namespace) -> dict[str, Any]:
     from empvit.inferencer import BoatInferencer
     from empvit.pictures import save_confusion_picture
 
-    results = evaluate_model(BoatInferencer(args.model, None, args.device, args.runtime), args.data)
-    print("\n\n".join(confusion.table(title) for title, confusion in results.items()))
     model = Path(args.model)
     picture = (args.work_dir or (model if model.is_dir() else Path("work_dirs", model.stem))) / "confusion.png"
+    _protect_inputs(args, picture)
+    results = evaluate_model(BoatInferencer(args.model, None, args.device, args.runtime), args.data)
+    print("\n\n".join(confusion.table(title) for title, confusion in results.items()))
     save_confusion_picture(results, picture)
     print(f"Wrote {picture}")
     return {title: {"accuracy": found.accuracy, "macro_f1": found.macro_f1} for title, found in results.items()}
@@ -44,13 +66,15 @@ def _test_checkpoint(args: argparse.Namespace) -> dict[str, Any]:
     from mmship.training import run
     from swintfrm.evaluate import format_scores
 
-    cfg, _ = configure(args.model, args)
+    cfg, task = configure(args.model, args)
     checkpoint, metric = args.checkpoint, cfg.test_evaluator
     if Path(checkpoint).suffix == SUFFIX or (not Path(checkpoint).is_file() and "://" not in checkpoint):
         model_file = open_model(checkpoint)
         checkpoint = str(model_file.path)
         if isinstance(metric, dict) and metric["type"] == "ShipMetric":
             metric["threshold"] = model_file.threshold
+    root = cfg.test_dataloader.dataset.get("data_root")
+    refuse_to_overwrite(chain([cfg.filename, checkpoint], _data_files(task.name, root and Path(root))), [args.out])
     if isinstance(metric, dict) and metric["type"] == "BoatMetric":
         metric["picture"] = str(run.default_work_dir(cfg) / "confusion.png")
     scores = {name.rpartition("/")[2]: value for name, value in run.test(cfg, checkpoint).items()}

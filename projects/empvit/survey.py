@@ -7,6 +7,7 @@ from empvit.contours.site import Site
 from empvit.finding import SHORTEST_STREAM, logged_boats, still_boat
 from empvit.scans.scan import Scan
 
+PICTURE_PATTERN = "scan_*.png"
 _KEPT, _PICTURES = 256, 8
 
 
@@ -34,4 +35,5 @@ class Survey:
         chosen = list(moving or self.scans)
         for index in chosen[:: -(-len(chosen) // _PICTURES)]:
             boat = moving[index] if moving else still_boat(self.scans[index], site, Recipe.gap)
-            save_scan_picture(self.scans[index], boat, f"{source}, scan {index}", folder / f"scan_{index:06}.png")
+            path = folder / PICTURE_PATTERN.replace("*", f"{index:06}")
+            save_scan_picture(self.scans[index], boat, f"{source}, scan {index}", path)

@@ -1,7 +1,7 @@
-"""Writing files so that a crash or a full disk never leaves half of one."""
+"""Writing files so that a crash or a full disk never leaves half of one, and no input is lost."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -14,6 +14,30 @@ from mmship.errors import UserError
 def cache_folder() -> Path:
     """For what can be made again: compiled models and pieces of coastline."""
     return Path(os.environ.get("MMSHIP_CACHE") or user_cache_path("mmship"))
+
+
+def _identity(path: str | Path) -> object:
+    """Equal for every spelling of a file, and for its symbolic and hard links."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino
+
+
+def refuse_to_overwrite(inputs: Iterable[str | Path | None], outputs: Iterable[Path | None]) -> None:
+    """Call it before any work, with every file that will be read and every file that will be written."""
+    written: dict[object, Path] = {}
+    for output in filter(None, outputs):
+        if (identity := _identity(output)) in written:
+            raise UserError(f"{output}: is given for two outputs, and one would overwrite the other")
+        written[identity] = output
+    if not any(output.exists() for output in written.values()):
+        return  # spares listing a large data set
+    for source in filter(None, inputs):
+        if clash := written.get(_identity(source)):
+            alias = "" if str(source) == str(clash) else f" ({source})"
+            raise UserError(f"{clash}: is an input{alias}, and would be overwritten; give the output another name")
 
 
 @contextmanager

@@ -55,6 +55,13 @@ class ModelFile:
     def is_export(self) -> bool:
         return self.path.name in EXPORT_GRAPHS
 
+    @property
+    def files(self) -> list[Path]:
+        """All that the model consists of."""
+        if self.is_export:
+            return [self.path, self.path.with_suffix(".bin"), self.path.with_name(EXPORT_DESCRIPTION)]
+        return [self.path]
+
     def description(self) -> str:
         """Everything but the weights, as JSON."""
         return json.dumps(

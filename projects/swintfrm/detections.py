@@ -1,11 +1,15 @@
 """The ships found in one image, and how they are picked from a network's candidates."""
 
+import sys
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
+NEVER_CUT = 0.05
+"""No limit on the number of boxes drops one with this score."""
+_SHIPS_IN_BAND = 64
 _OWN_WEIGHT = 1e-6  # a box without area has no voters, not even itself
 
 
@@ -15,9 +19,12 @@ class Detections(NamedTuple):
     scores: np.ndarray
     labels: np.ndarray
 
-    def above(self, threshold: float) -> "Detections":
-        kept = self.scores >= threshold
+    def only(self, kept: np.ndarray) -> Detections:
+        """`kept` is a mask, or indices."""
         return Detections(self.boxes[kept], self.scores[kept], self.labels[kept])
+
+    def above(self, threshold: float) -> Detections:
+        return self.only(self.scores >= threshold)
 
 
 def select_detections(
@@ -25,25 +32,40 @@ def select_detections(
 ) -> Detections:
     """Non-maximum suppression by class over boxes (candidates, 4) and scores (candidates, classes).
 
-    Candidates under the threshold still vote, so a ship's box does not depend on it.
+    Candidates under the threshold still vote, so a ship's box does not depend on it. `nms_pre` and `max_per_img`
+    cut only the long tail of scores that are under both the threshold and `NEVER_CUT`.
     """
+    never_cut = min(threshold or NEVER_CUT, NEVER_CUT)
     cells, labels = np.nonzero(scores >= test_cfg["score_thr"])
-    best = np.argsort(-scores[cells, labels], kind="stable")[: test_cfg["nms_pre"]]
-    cells, labels = cells[best], labels[best]
     candidates = Detections(boxes[cells], scores[cells, labels], labels)
-    kept = _suppress(candidates.above(threshold), test_cfg)
-    if not test_cfg.get("vote_iou") or not len(kept.scores):
-        return kept
-    weights = candidates.scores * (kept.labels[:, None] == candidates.labels)
-    return kept._replace(boxes=vote(kept.boxes, candidates.boxes, weights, test_cfg["vote_iou"]))
+    candidates = _best(candidates, test_cfg["nms_pre"], never_cut)
+    kept = _suppress(candidates.above(threshold), test_cfg["nms"]["iou_threshold"])
+    kept = _best(kept, test_cfg["max_per_img"], never_cut)
+    if test_cfg.get("vote_iou"):
+        _refine_by_voting(kept, candidates, test_cfg["vote_iou"])
+    return kept
 
 
-def _suppress(candidates: Detections, test_cfg: Mapping[str, Any]) -> Detections:
+def _best(found: Detections, count: int, never_cut: float) -> Detections:
+    count = max(count, int(np.count_nonzero(found.scores >= never_cut)))
+    return found.only(np.argsort(-found.scores, kind="stable")[:count])
+
+
+def _suppress(candidates: Detections, max_iou: float) -> Detections:
     boxes, scores, labels = candidates
     rectangles = np.concatenate([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]], 1, dtype=np.float64)
-    survivors = cv2.dnn.NMSBoxesBatched(rectangles, scores, labels, 0, test_cfg["nms"]["iou_threshold"])
-    kept = np.array(survivors, dtype=int)[: test_cfg["max_per_img"]]
-    return Detections(boxes[kept], scores[kept], labels[kept])
+    return candidates.only(np.array(cv2.dnn.NMSBoxesBatched(rectangles, scores, labels, 0, max_iou), dtype=int))
+
+
+def _refine_by_voting(kept: Detections, candidates: Detections, min_iou: float) -> None:
+    """In place, and in bands from the top down, so that a crowd needs no table of all pairs."""
+    downwards = np.argsort(kept.boxes[:, 1])
+    for start in range(0, len(downwards), _SHIPS_IN_BAND):
+        band = downwards[start : start + _SHIPS_IN_BAND]
+        top, bottom = kept.boxes[band, 1].min(), kept.boxes[band, 3].max()
+        near = candidates.only((candidates.boxes[:, 3] > top) & (candidates.boxes[:, 1] < bottom))
+        weights = near.scores * (kept.labels[band, None] == near.labels)
+        kept.boxes[band] = vote(kept.boxes[band], near.boxes, weights, min_iou)
 
 
 def pair_areas(boxes: Any, others: Any) -> tuple[Any, Any, Any]:
@@ -75,4 +97,11 @@ def read_outputs(outputs: Mapping[str, np.ndarray], test_cfg: Mapping[str, Any],
     if "boxes" in outputs:
         return select_detections(outputs["boxes"], outputs["scores"], test_cfg, threshold)
     dets = outputs["dets"]
-    return Detections(dets[:, :4], dets[:, 4], outputs["labels"]).above(max(threshold, 1e-9))  # 0 fills a batch
+    found = Detections(dets[:, :4], dets[:, 4], outputs["labels"]).above(max(threshold, 1e-9))  # 0 fills a batch
+    limit = test_cfg.get("rcnn", test_cfg).get("max_per_img")
+    if threshold and len(found.scores) == len(dets) == limit:
+        print(
+            f"mmship: an image may hold more than the {limit} ships that this model's max_per_img allows",
+            file=sys.stderr,
+        )
+    return found

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from mmship.errors import UserError
 from mmship.figures import save_figure
+from mmship.files import refuse_to_overwrite
 from mmship.model_file import ModelFile
 from mmship.openmmlab.building import build_model
 from swintfrm.images import read_image
@@ -28,6 +29,7 @@ def feature_maps(model: Any, prepared: np.ndarray) -> dict[str, list[np.ndarray]
 def save_feature_maps(model_file: ModelFile, image_path: Path, path: Path) -> None:
     if model_file.is_export or "neck" not in model_file.model:
         raise UserError(f"{model_file.path}: feature maps need the model file of a detector with a neck")
+    refuse_to_overwrite([image_path, *model_file.files], [path])
     scaling = InputScaling(**model_file.input)
     prepared = scaling.prepare(read_image(image_path, scaling.channels))
     stages = feature_maps(build_model(model_file), prepared)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mmship.errors import UserError
+from mmship.files import refuse_to_overwrite
 from mmship.model_file import open_model
 from mmship.progress import track
 from mmship.runtimes.loading import load_network
@@ -70,9 +71,13 @@ class ShipInferencer:
         for given in [inputs] if isinstance(inputs, Source) else inputs:
             sources += [given] if isinstance(given, np.ndarray) else list_images(str(given))
         pictures = bool(return_vis or out_dir)
-        outcomes = self.search(sources, pred_score_thr, SceneOptions(**scene_options), pictures, batch_size)
+        options, names = SceneOptions(**scene_options), picture_names([*map(_name, sources)])
+        if out_dir:
+            files = [source for source in sources if isinstance(source, str)]
+            refuse_to_overwrite([*files, options.land], [Path(out_dir, "vis", name) for name in names])
+        outcomes = self.search(sources, pred_score_thr, options, pictures, batch_size)
         results: dict[str, list[Any]] = {"predictions": [], "visualization": []}
-        for name, findings in zip(picture_names([*map(_name, sources)]), raising(outcomes), strict=True):
+        for name, findings in zip(names, raising(outcomes), strict=True):
             prediction = dict(zip(("bboxes", "scores", "labels"), (x.tolist() for x in findings.found), strict=True))
             if findings.locations is not None:
                 prediction["locations"] = [location._asdict() for location in findings.locations]
@@ -149,7 +154,7 @@ class ShipInferencer:
             found = read_outputs(outputs, self.model_file.model["test_cfg"], threshold)
             boxes = self.scaling.restore(found.boxes, *size)
             inside = (boxes[:, 2:] > boxes[:, :2]).all(1)  # not wholly in the padding
-            return context, Detections(boxes[inside], found.scores[inside], found.labels[inside])
+            return context, found._replace(boxes=boxes).only(inside)
 
         return self.network.map(sources, prepare, finish, batch_size)
 

@@ -5,16 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from mmship.errors import UserError
 from mmship.files import replacing
 from mmship.tables import write_table
 from swintfrm.findings import PIXEL_COLUMNS, Findings, Location
+from swintfrm.geopackage import check_geopackage, write_geopackage
 
 MAP_SUFFIXES = (".geojson", ".gpkg")
 SUFFIXES = (".csv", ".json", *MAP_SUFFIXES, ".html")
-_TEXT_COLUMNS = ("image", "label", "time")
 
 
 def _write_geojson(rows: list[dict[str, Any]], path: Path) -> None:
@@ -29,27 +27,12 @@ def _write_geojson(rows: list[dict[str, Any]], path: Path) -> None:
     path.write_text(json.dumps({"type": "FeatureCollection", "features": features}, ensure_ascii=False), "utf-8")
 
 
-def _write_geopackage(rows: list[dict[str, Any]], path: Path) -> None:
-    import pyogrio
-    import shapely
-
-    columns = [*PIXEL_COLUMNS, *Location._fields]
-    fields = {
-        name: np.array([row[name] for row in rows], object if name in _TEXT_COLUMNS else float) for name in columns
-    }
-    points = shapely.to_wkb(shapely.points(fields["lon"], fields["lat"]))
-    try:
-        pyogrio.raw.write(
-            path,
-            points,
-            list(fields.values()),
-            columns,
-            layer="ships",
-            geometry_type="Point",
-            crs="EPSG:4326",
-        )
-    except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
-        raise UserError(f"{path.parent}: cannot write the GeoPackage: {error}") from error
+def check_output(path: Path) -> None:
+    """Raise now what `write_findings` would raise after all the work."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise UserError(f"{path}: the output's name must end in one of {', '.join(SUFFIXES)}")
+    if path.suffix.lower() == ".gpkg":
+        check_geopackage(path)
 
 
 def write_findings(path: Path | None, findings: Sequence[Findings], classes: Sequence[str]) -> None:
@@ -60,9 +43,11 @@ def write_findings(path: Path | None, findings: Sequence[Findings], classes: Seq
         from swintfrm.report import write_report
 
         write_report(path, findings, classes)
-    elif path and suffix in MAP_SUFFIXES:
+    elif path and suffix == ".gpkg":
+        write_geopackage(rows, path)
+    elif path and suffix == ".geojson":
         with replacing(path) as scratch:
-            (_write_geojson if suffix == ".geojson" else _write_geopackage)(rows, scratch)
+            _write_geojson(rows, scratch)
     else:
         located = any(found.locations is not None for found in findings)
         columns = [*PIXEL_COLUMNS, *(Location._fields if located else ())]

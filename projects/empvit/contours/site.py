@@ -51,7 +51,7 @@ class Site:
             raise UserError("background_m must hold 360 ranges")
 
     @classmethod
-    def load(cls, path: Path) -> "Site":
+    def load(cls, path: Path) -> Site:
         try:
             return cls(**json.loads(path.read_bytes()))
         except (TypeError, ValueError) as error:
@@ -62,7 +62,7 @@ class Site:
         with replacing(path) as scratch:
             scratch.write_text(f"{{\n{entries}\n}}\n")
 
-    def with_background(self, sweeps: Iterable[np.ndarray]) -> "Site":
+    def with_background(self, sweeps: Iterable[np.ndarray]) -> Site:
         """Learn it from many scans' `nearest_by_direction`. A boat may hide it up to three quarters of the time."""
         background = np.quantile(list(sweeps), 0.75, axis=0, method="lower")
         # An edge flickers between neighbouring directions.

@@ -1,7 +1,7 @@
 """Boats and their views: a user's folders (DIR/CLASS/BOAT/VIEW.*), or simulated ones."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from empvit.contours.site import SITE_FILE, Site
 from empvit.data.splits import assign_splits
 from empvit.finding import read_view
 from empvit.scans.scan import Scan
-from empvit.scans.sources import is_scan_file
+from empvit.scans.sources import files_of, is_scan_file
 from empvit.simulator.hulls import HULLS, clutter_outline, hull_outline
 from empvit.simulator.scanner import views_around
 from mmship.errors import UserError
@@ -54,6 +54,17 @@ def boat_folders(folder: Path) -> list[Path]:
 
 def site_of(root: Path) -> Site:
     return Site.load(root / SITE_FILE) if (root / SITE_FILE).is_file() else Site()
+
+
+def files_below(source: Path) -> Iterator[Path]:
+    """The scan and site files that are read for a file, a boat's folder or a folder of boats."""
+    if not source.is_dir() or is_scan_file(source):
+        yield from files_of(source)
+        return
+    for folder in boat_folders(source):
+        yield folder.absolute().parent.parent / SITE_FILE
+        for view in view_files(folder):
+            yield from files_of(view)
 
 
 def _all_boats(root: Path) -> list[Boat]:

@@ -13,7 +13,7 @@ class Confusion:
     """Rows are true classes and columns answers. `unknown` and `no_boat` count as wrong answers."""
 
     @classmethod
-    def of(cls, pairs: Sequence[tuple[str, str]], classes: Sequence[str]) -> "Confusion":
+    def of(cls, pairs: Sequence[tuple[str, str]], classes: Sequence[str]) -> Confusion:
         """From pairs of true label and answer."""
         truths, answers = zip(*pairs, strict=True)
         names = list(dict.fromkeys([*classes, *truths, *answers]))

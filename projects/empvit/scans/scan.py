@@ -31,7 +31,7 @@ class Scan:
         rssi: np.ndarray | None = None,
         time: float | None = None,
         ahead: float = 0.0,
-    ) -> "Scan":
+    ) -> Scan:
         """Ranges that are not positive and finite are no echo. `ahead` is the angle straight ahead."""
         valid = (ranges > 0) & np.isfinite(ranges) & np.isfinite(angles)
         angles, ranges = angles[valid], ranges[valid]
@@ -46,7 +46,7 @@ class Scan:
         rssi: np.ndarray | None = None,
         time: float | None = None,
         angles: np.ndarray | None = None,
-    ) -> "Scan":
+    ) -> Scan:
         valid = np.isfinite(points).all(1)
         angles = bearings_of(points) if angles is None or np.isnan(angles[valid]).any() else angles
         return cls(

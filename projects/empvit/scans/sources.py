@@ -41,6 +41,14 @@ def is_scan_file(path: Path) -> bool:
     return path.suffix.lower() in SCAN_SUFFIXES and not path.name.startswith(".")
 
 
+def files_of(source: str | Path) -> list[Path]:
+    """The files that reading a source opens."""
+    path = Path(source)
+    if path.is_dir():
+        return [path / "metadata.yaml", *(file for file in path.iterdir() if {*file.suffixes} & {*_BAGS})]
+    return [path]
+
+
 def _read_file(path: Path, skips: Skips, options: ReadOptions) -> Iterator[Scan]:
     suffix = path.suffix.lower()
     if not path.exists():

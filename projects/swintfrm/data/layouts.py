@@ -12,6 +12,7 @@ from swintfrm.images import IMAGE_SUFFIXES
 
 _LABEL_FOLDERS = ("annotations_new", "annotations", "labels")
 _IMAGE_FOLDERS = ("jpegimages", "images")
+_LISTS_FOLDER = "ImageSets/Main"
 _SEARCH_DEPTH = 3
 _LOOKED_FOR = (
     "SSDD (BBox_SSDD/voc_style with JPEGImages, Annotations and ImageSets/Main), "
@@ -46,6 +47,11 @@ class Layout:
     def origin(self) -> int:
         """The number of the first pixel in the XML files: 1 in the VOC standard, but 0 in SSDD."""
         return 0 if self.is_ssdd else 1
+
+    def files(self) -> list[Path]:
+        """All that is read for the set."""
+        lists = _files(self.folder / _LISTS_FOLDER, (".txt",))
+        return [path for kind in (self.images, self.labels, self.rotated, lists) for path in kind.values()]
 
     def read_labels(self, key: str, width: int, height: int) -> list[Label]:
         if key in self.coco:
@@ -103,7 +109,7 @@ def _listed_stems(path: Path, images: dict[str, Path]) -> list[str]:
 def _paired_layout(folder: Path) -> Layout | None:
     layout, (image_folder, label_folder) = Layout(folder), _image_and_label_folders(folder)
     if _add_pairs(layout, image_folder, label_folder):
-        for name, path in _files(folder / "ImageSets/Main", (".txt",)).items():
+        for name, path in _files(folder / _LISTS_FOLDER, (".txt",)).items():
             layout.lists[name.lower()] = _listed_stems(path, layout.images)
         layout.rotated = _files(folder.resolve().parent.parent / "RBox_SSDD/voc_style/Annotations", (".xml",))
         return layout
