@@ -4,12 +4,7 @@ import cv2
 import numpy as np
 
 from swintfrm.data.degrade import speckle
-
-
-def _relief(shape: tuple[int, int], feature_size: int, rng: np.random.Generator) -> np.ndarray:
-    """A smooth random field with a spread of about 1."""
-    coarse = rng.standard_normal([side // feature_size + 2 for side in shape], np.float32)
-    return cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC)
+from swintfrm.data.harbours.draws import relief
 
 
 def _hull(centre: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -25,9 +20,9 @@ def simulate_scene(width: int = 768, height: int = 512, ships: int = 9, seed: in
     """8-bit amplitude (height, width) with land on the left, and up to `ships` boxes (ships, 4)."""
     rng = np.random.default_rng(seed)
     shape = (height, width)
-    inland = 0.2 * width - np.arange(width) + 35 * _relief(shape, 160, rng) + 6 * _relief(shape, 24, rng)
-    land = 95 * np.exp(0.3 * _relief(shape, 20, rng) + 0.3 * _relief(shape, 4, rng))
-    amplitude = np.where(inland > 0, land, 26 + 2.5 * _relief(shape, 90, rng))
+    inland = 0.2 * width - np.arange(width) + 35 * relief(shape, 160, rng) + 6 * relief(shape, 24, rng)
+    land = 95 * np.exp(0.3 * relief(shape, 20, rng) + 0.3 * relief(shape, 4, rng))
+    amplitude = np.where(inland > 0, land, 26 + 2.5 * relief(shape, 90, rng))
     centres: list[np.ndarray] = []
     boxes: list[list[int]] = []
     for centre in rng.uniform(40, (width - 40, height - 40), (50 * ships, 2)):

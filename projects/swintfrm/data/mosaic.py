@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,8 +10,10 @@ import cv2
 import numpy as np
 
 from swintfrm.data.degrade import degrade
-from swintfrm.data.outlines import ship_outlines, visible_boxes
-from swintfrm.data.packing import Packing
+from swintfrm.data.harbours.hulls import cut_out
+from swintfrm.data.harbours.maker import HarbourMaker
+from swintfrm.data.outlines import ship_outlines, visible_boxes, warp
+from swintfrm.data.packing import Packing, Tile
 from swintfrm.data.splits import LabelledImage
 from swintfrm.images import read_image
 
@@ -34,11 +36,19 @@ def find_structures(pixels: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     return (np.argwhere(bright)[:, ::-1] * 8 + 4).astype(np.int16)
 
 
-def warp(pixels: np.ndarray, matrix: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Apply a (2, 3) map given for box coordinates, where a pixel's centre is at 0.5, not OpenCV's 0."""
-    for_centres = matrix.copy()
-    for_centres[:, 2] += matrix[:, :2].sum(1) / 2 - 0.5
-    return cv2.warpAffine(pixels, for_centres, (width, height), flags=cv2.INTER_LINEAR)
+def land_patch(pixels: np.ndarray, boxes: np.ndarray, places: np.ndarray) -> np.ndarray | None:
+    """The square that holds the most of `find_structures`' places and no ship, if it is mostly land."""
+    cells = np.zeros([side // 8 + 1 for side in pixels.shape], np.float32)
+    cells[places[:, 1] // 8, places[:, 0] // 8] = 1
+    for left, top, right, bottom in (boxes / 8).astype(int):
+        cells[top : bottom + 1, left : right + 1] = -1000
+    for side in (24, 16, 10):  # in cells of 8 px
+        if min(cells.shape) > side:
+            shares = cv2.matchTemplate(cells, np.ones((side, side), np.float32), cv2.TM_CCORR) / side**2
+            _, share, _, (left, top) = cv2.minMaxLoc(shares)
+            if share > 0.7:
+                return pixels[8 * top : 8 * (top + side), 8 * left : 8 * (left + side)]
+    return None
 
 
 @dataclass(frozen=True)
@@ -59,6 +69,10 @@ class MosaicRecipe:
     """A tile is cut around land or sea instead of a ship."""
     open_sea: float = 0.35
     """An image without land is used when drawn; one with land always is."""
+    harbour: float = 0.0
+    """Each of two large tiles is a simulated harbour."""
+    fleet: float = 0.0
+    """A real tile gets more ships pasted onto its water."""
 
 
 class View(NamedTuple):
@@ -86,17 +100,42 @@ class MosaicMaker:
         size = self.recipe.size
         canvas = np.empty((size, size), np.uint8)
         packing, boxes, labels = Packing(size), [], []
-        waiting = self._views_to_cover(size * size)
+
+        def place(tile: Tile, pixels: np.ndarray, tile_boxes: np.ndarray, tile_labels: np.ndarray) -> None:
+            canvas[tile.top : tile.top + tile.height, tile.left : tile.left + tile.width] = pixels
+            boxes.append(tile_boxes + np.array([tile.left, tile.top] * 2))
+            labels.append(tile_labels)
+
+        for _ in range(self.rng.binomial(2, self.recipe.harbour)):
+            if packing.free:
+                tile = packing.take(*(size * self.rng.uniform(0.35, 0.75, 2)).astype(int).tolist())
+                place(tile, *self._harbours.harbour(tile.width, tile.height, self.rng))
+        waiting = self._views_to_cover(sum(space.width * space.height for space in packing.free))
         while packing.free:
             view = waiting.pop() if waiting else self._draw_view()
             # Passing over what does not fit ends when only scraps are left, for which ships are shrunk.
             if not packing.has_room(view.width, view.height) and self.rng.random() < 0.6:
                 continue
-            left, top, width, height = packing.take(view.width, view.height)
-            canvas[top : top + height, left : left + width], tile_boxes, tile_labels = self._tile(view, width, height)
-            boxes.append(tile_boxes + np.array([left, top, left, top]))
-            labels.append(tile_labels)
+            tile = packing.take(view.width, view.height)
+            place(tile, *self._tile(view, tile.width, tile.height))
         return canvas, np.concatenate(boxes).astype(np.float32), np.concatenate(labels)
+
+    @cached_property
+    def _harbours(self) -> HarbourMaker:
+        """With the ships and the land of a sample of the images."""
+        hulls, patches = [], []
+        for image in self.images[:: len(self.images) // _CACHED_IMAGES + 1]:
+            if self._has_land(image):
+                patches.append(land_patch(_pixels(image), image.boxes, self._structures_in(image)))
+            elif image.rotated is not None:
+                ships = zip(self._outlines_in(image), image.labels.tolist(), strict=True)
+                hulls += [cut_out(_pixels(image), outline, label) for outline, label in ships]
+        return HarbourMaker(
+            [hull for hull in hulls if hull is not None],
+            [patch for patch in patches if patch is not None],
+            one_class=not any(image.labels.any() for image in self.images),
+            label_offset=self.images[0].label_offset,
+        )
 
     def _views_to_cover(self, area: int) -> list[View]:
         """The largest is last and is placed first, or long ships and ports would seldom find room."""
@@ -160,9 +199,12 @@ class MosaicMaker:
             tile = warp(_pixels(view.image), matrix, width, height)
         outlines = self._outlines_in(view.image) @ matrix[:, :2].T + (matrix[:, 2] - view.image.label_offset)
         boxes, visible = visible_boxes(outlines, width, height)
+        boxes, labels = boxes[visible], view.image.labels[visible]
+        if self.recipe.fleet and self.rng.random() < self.recipe.fleet:
+            tile, boxes, labels = self._harbours.with_fleet(tile, boxes, labels, self.rng)
         if self.rng.random() < self.recipe.degrade:
-            tile = degrade(tile, boxes[visible], self.rng)
-        return tile, boxes[visible], view.image.labels[visible]
+            tile = degrade(tile, boxes, self.rng)
+        return tile, boxes, labels
 
     def _placement(self, view: View, window: np.ndarray) -> np.ndarray:
         """The (2, 3) map from the image to a tile that shows the subject whole, and little beyond the image."""

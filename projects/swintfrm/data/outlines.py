@@ -5,7 +5,7 @@ import numpy as np
 
 _ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 _CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], 1)
-_HULL = np.sign(_CIRCLE) * np.abs(_CIRCLE) ** 0.8  # a little fuller than an ellipse
+HULL = np.sign(_CIRCLE) * np.abs(_CIRCLE) ** 0.8  # a little fuller than an ellipse
 _MIN_VISIBLE = 0.3
 
 
@@ -15,12 +15,19 @@ def ship_outlines(boxes: np.ndarray, rotated: np.ndarray | None) -> np.ndarray:
     With rotated boxes (ships, 4, 2), each outline lies along the one nearest to its box.
     """
     centres = (boxes[:, :2] + boxes[:, 2:]) / 2
-    shapes = np.broadcast_to(_HULL, (len(boxes), *_HULL.shape))
+    shapes = np.broadcast_to(HULL, (len(boxes), *HULL.shape))
     if rotated is not None and len(rotated):
         nearest = rotated[np.linalg.norm(centres[:, None] - rotated.mean(1), axis=2).argmin(1)]
-        shapes = _HULL @ np.diff(nearest[:, :3], axis=1)
+        shapes = HULL @ np.diff(nearest[:, :3], axis=1)
     shapes = shapes / np.maximum(np.abs(shapes).max(1, keepdims=True), 1e-6)
     return centres[:, None] + shapes * (boxes[:, None, 2:] - boxes[:, None, :2]) / 2
+
+
+def warp(pixels: np.ndarray, matrix: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Apply a (2, 3) map given for box coordinates, where a pixel's centre is at 0.5, not OpenCV's 0."""
+    for_centres = matrix.copy()
+    for_centres[:, 2] += matrix[:, :2].sum(1) / 2 - 0.5
+    return cv2.warpAffine(pixels, for_centres, (width, height), flags=cv2.INTER_LINEAR)
 
 
 def visible_boxes(outlines: np.ndarray, width: int, height: int) -> tuple[np.ndarray, np.ndarray]:
