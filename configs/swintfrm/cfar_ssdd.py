@@ -7,6 +7,6 @@ model = dict(
     guard=61,
     window=121,
     sigmas=4.0,
-    test_cfg=dict(max_per_img=100),
+    test_cfg=dict(max_per_img=1000),
 )
 train_cfg = train_dataloader = optim_wrapper = param_scheduler = None

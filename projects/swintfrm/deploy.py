@@ -15,13 +15,21 @@ from mmship.export.task import ExportTask
 from mmship.model_file import ModelFile
 from mmship.runtimes.network import Outputs
 from swintfrm.data.splits import Splits
-from swintfrm.detections import Detections, read_outputs, vote
+from swintfrm.detections import NEVER_CUT, Detections, read_outputs, vote
 from swintfrm.graph import unscaled_sample
 from swintfrm.images import as_image, list_images, read_image
 from swintfrm.network_input import InputScaling
 from swintfrm.simulate import simulate_scene
 
 _CALIBRATION_IMAGES = 128
+_NO_LIMIT = 1_000_000
+
+
+def _best(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """Indices into (batch, boxes) of the `count` best of each image, or more if more reach `NEVER_CUT`."""
+    needed = (scores >= NEVER_CUT).sum(1).max().clamp(min=count)
+    image = torch.arange(scores.shape[0], device=scores.device)[:, None]
+    return image, scores.sort(descending=True).indices[:, :needed]
 
 
 @FUNCTION_REWRITER.register_rewriter("swintfrm.models.dense_head.DenseHead.predict_by_feat")
@@ -30,13 +38,13 @@ def _predict_in_graph(self: Any, levels: list[Tensor], *unused: Any, **options: 
 
     cfg = self.test_cfg
     boxes, scores = self.decode(levels)
-    dets, labels = multiclass_nms(
-        boxes, scores, cfg.max_per_img, cfg.nms.iou_threshold, cfg.score_thr, cfg.nms_pre, cfg.max_per_img
-    )
+    image, best = _best(scores.amax(-1), cfg.nms_pre)
+    boxes, scores = boxes[image, best], scores[image, best]
+    dets, labels = multiclass_nms(boxes, scores, _NO_LIMIT, cfg.nms.iou_threshold, cfg.score_thr, -1, -1)
+    image, best = _best(dets[..., 4], cfg.max_per_img)
+    dets, labels = dets[image, best], labels[image, best]
     if not cfg.get("vote_iou"):
         return dets, labels
-    image, best = torch.arange(boxes.shape[0], device=boxes.device)[:, None], scores.amax(-1).topk(cfg.nms_pre)[1]
-    boxes, scores = boxes[image, best], scores[image, best]
     weights = (scores * (scores >= cfg.score_thr)).transpose(1, 2)[image, labels.long().clamp(min=0)]
     return torch.cat([vote(dets[..., :4], boxes, weights, cfg.vote_iou), dets[..., 4:]], -1), labels
 

@@ -52,7 +52,7 @@ class Findings:
             np.savez(scratch, facts, *self.found, *pictures)
 
     @classmethod
-    def load(cls, path: Path, source: str) -> "Findings":
+    def load(cls, path: Path, source: str) -> Findings:
         with np.load(path) as arrays:
             facts, boxes, scores, labels, *pictures = arrays.values()
         width, height, note, locations = json.loads(str(facts))

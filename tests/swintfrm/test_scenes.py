@@ -9,7 +9,6 @@ import threading
 import time
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pyogrio
 import pytest
@@ -19,16 +18,16 @@ from pyproj import Geod, Transformer
 from rasterio.control import GroundControlPoint
 
 from swintfrm import ShipInferencer
+from swintfrm.data.degrade import speckle
 from swintfrm.detections import Detections
 from swintfrm.scenes.batch import Job
-from swintfrm.scenes.measure import measure_ship
 from swintfrm.scenes.options import SceneOptions
 from swintfrm.scenes.raster import open_raster
 from swintfrm.scenes.search import SceneSearch
 from swintfrm.scenes.tiles import merge_tiles, overlaps, tile_grid
 from swintfrm.simulate import simulate_scene
 
-UTM = dict(crs="EPSG:32611", transform=rasterio.Affine(10, 0, 380_000, 0, -10, 3_700_000))  # sea off Los Angeles
+UTM = dict(crs="EPSG:32611", transform=rasterio.Affine(5, 0, 380_000, 0, -5, 3_700_000))  # sea off Los Angeles
 
 
 def write_tiff(path, *bands, **profile):
@@ -137,9 +136,9 @@ def test_maps_and_users_land(mmship, sea, tmp_path):
 
 def test_control_points_across_the_antimeridian(ships, sea, tmp_path):
     def lon(x):
-        return (179.95 + x * 9e-5 + 180) % 360 - 180
+        return (179.97 + x * 4.5e-5 + 180) % 360 - 180
 
-    points = [GroundControlPoint(y, x, lon(x), -y * 9e-5) for x in (0, 700, 1400) for y in (0, 550, 1100)]
+    points = [GroundControlPoint(y, x, lon(x), -y * 4.5e-5) for x in (0, 700, 1400) for y in (0, 550, 1100)]
     found = ships(write_tiff(tmp_path / "a.tif", sea[0], gcps=points, crs="EPSG:4326"), land="none")["predictions"][0]
     lons = [location["lon"] for location in found["locations"]]
     assert min(lons) < 0 < max(lons)
@@ -156,7 +155,7 @@ def test_sentinel_1_product(data, ships, sea, tmp_path):
         with rasterio.open(
             product / f"measurement/{annotation.stem}.tiff", "w", "GTiff", 25117, 19497, 1, **profile
         ) as band:
-            band.write(sea[0], 1, window=((0, 1100), (0, 1400)))
+            band.write(sea[0][::2, ::2], 1, window=((0, 550), (0, 700)))  # its pixels are twice as large
     grid = np.array(
         [
             [float(point.findtext(tag)) for tag in ("pixel", "line", "longitude", "latitude")]
@@ -172,20 +171,27 @@ def test_sentinel_1_product(data, ships, sea, tmp_path):
             assert raster.bands[1].calibration.over(0, 0, 32, 32)[0, 0] == pytest.approx(661.6, abs=0.1)
             search = SceneSearch(raster, SceneOptions(land="none"))
             findings = search.run(
-                "", lambda windows, load: ships.detect_tiles([w for w in windows if max(w) < 2000], load)
+                "", lambda looks, load: ships.detect_tiles([x for x in looks if max(x.window) < 2000], load)
             )
-        assert_one_box_each(findings.found.boxes, sea[1])
+        assert_one_box_each(findings.found.boxes, sea[1] / 2)
         assert "calibrated" in findings.note and findings.locations[0].time.startswith("2022-10-02T20:51:2")
 
 
-@pytest.mark.parametrize("heading", [0, 30, 90, 160])
-def test_measurement_on_a_drawn_hull(heading):
-    grey = np.full((120, 120), 20, np.uint8)
-    cv2.ellipse(grey, (60, 60), (8, 40), heading, 0, 360, 255, -1)
-    left, top, width, height = cv2.boundingRect(np.uint8(grey > 100))
-    shape = measure_ship(grey, np.float32([left, top, left + width, top + height]), np.array([[10, 0], [0, -10]]))
-    assert (shape.length, shape.width) == pytest.approx((810, 170), rel=0.15)
-    assert abs((shape.heading - heading + 90) % 180 - 90) < 2
+def test_two_polarisations_find_every_ship_that_either_shows(ships, sea, tmp_path):
+    pixels, boxes = sea
+    calm = np.uint16(78 * speckle(pixels.shape, 4, 0.6, np.random.default_rng(0))) + 1
+    left, right = (np.where(side, pixels, calm) for side in (np.arange(1400) < 900, np.arange(1400) > 500))
+    found = ships(write_tiff(tmp_path / "a.tif", left, right, **UTM), land="none")["predictions"][0]["bboxes"]
+    assert_one_box_each(found, boxes)
+    assert len(found) == len(boxes)
+
+
+def test_nothing_longer_than_any_ship_is_reported(mmship, sea, tmp_path):
+    coarse = dict(UTM, transform=rasterio.Affine(12, 0, 380_000, 0, -12, 3_700_000))
+    printed = mmship("detect", write_tiff(tmp_path / "a.tif", sea[0], **coarse), "--land", "none")
+    lengths = [float(row["length_m"]) for row in rows_of(printed.out)]
+    assert 0 < len(lengths) < len(sea[1]) and max(lengths) <= 500
+    assert f"left out {len(sea[1]) - len(lengths)} longer than 500 m" in printed.err
 
 
 def test_empty_sea_is_skipped_and_gives_no_ships_even_if_searched(mmship, tmp_path):

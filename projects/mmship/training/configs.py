@@ -57,6 +57,8 @@ def stock_model(config: str) -> dict[str, Any]:
     for part in dicts_in(model["test_cfg"]):
         if "score_thr" in part:
             part["score_thr"] = 0.001
+        if part.get("max_per_img", 1000) < 1000 and "topk" not in part:  # COCO's 100 is few for an anchorage
+            part["max_per_img"] = 1000
     return model
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -42,14 +43,14 @@ def _coco(per_image: Sequence[tuple[np.ndarray, np.ndarray, np.ndarray]], classe
 
 
 class Matches:
-    """Which detections hit a ship, at COCO's ten IoU thresholds, for the 100 best of each image."""
+    """Which detections hit a ship, at COCO's ten IoU thresholds."""
 
     def __init__(self, images: Sequence[ScoredImage]) -> None:
         self.classes = sorted({0, *(int(label) for image in images for label in (*image.labels, *image.found.labels))})
         with contextlib.redirect_stdout(io.StringIO()):
             truth = _coco([(image.boxes, np.ones(len(image.boxes)), image.labels) for image in images], self.classes)
             self._coco = COCOeval(truth, _coco([image.found for image in images], self.classes), "bbox")
-            self._coco.params.maxDets = [100]
+            self._coco.params.maxDets = [sys.maxsize]  # COCO stops at 100, which is few for a crowd
             self._coco.evaluate()
             self._coco.accumulate()
         any_size = self._coco.params.areaRng[0]

@@ -38,7 +38,7 @@ class Job:
     pictures: bool
 
     @classmethod
-    def anywhere(cls, model: str, *settings: Any) -> "Job":
+    def anywhere(cls, model: str, *settings: Any) -> Job:
         """With absolute paths, for workers that run in another folder."""
         job = cls(model if model in shipped_models() else str(Path(model).resolve()), *settings)
         land = job.options.land

@@ -1,9 +1,10 @@
 """Scales a scene's windows to 8 bits, following the sea's brightness across the swath."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from swintfrm.radiometry import (
-    SEA_GREY,
     blocks_of,
     guess_form,
     sea_level,
@@ -77,28 +78,25 @@ class SceneScaling:
             amplitude /= band.calibration.over(window.left, window.top, *window.size)
         return amplitude
 
-    def amplitude(self, window: Window) -> np.ndarray:
-        """float32, with polarisations combined after each is divided by its sea level."""
+    @property
+    def views(self) -> list[list[int]]:
+        """The bands of each picture that is searched: a polarisation alone, or all of a picture's colours."""
+        bands = list(range(len(self.bands)))
+        return [bands] if self.picture_step else [[band] for band in bands]
+
+    def amplitude(self, window: Window, view: Sequence[int] | None = None) -> np.ndarray:
+        """float32. Radar values are divided by their sea level. Several polarisations give their root mean square."""
+        view = view or range(len(self.bands))
+        planes = [self._amplitude(self.bands[band], window, self.bands[band].read(window)) for band in view]
         if self.picture_step:
-            return (
-                np.mean([self._amplitude(band, window, band.read(window)) for band in self.bands], axis=0)
-                / self.picture_step
-            )
-        planes = [self._amplitude(band, window, band.read(window)) for band in self.bands]
-        for plane, level in zip(planes, self.levels, strict=True):
-            plane /= level or sea_level(plane[::4, ::4]) or 1  # a sample can miss a narrow swath
+            return np.mean(planes, axis=0) / self.picture_step
+        for plane, band in zip(planes, view, strict=True):
+            plane /= self.levels[band] or sea_level(plane[::4, ::4]) or 1  # a sample can miss a narrow swath
         return planes[0] if len(planes) == 1 else np.sqrt(sum(plane**2 for plane in planes) / len(planes))
 
-    def grey(self, window: Window, follow_sea: bool = True) -> np.ndarray:
-        amplitude = self.amplitude(window)
+    def grey(self, window: Window, view: Sequence[int] | None = None, follow_sea: bool = True) -> np.ndarray:
+        amplitude = self.amplitude(window, view)
         if self.picture_step:
             return amplitude.round().clip(max=255).astype(np.uint8)
         sea = amplitude[self._water(window)] if follow_sea else amplitude[:0]
         return to_grey(amplitude, np.clip(sea_level(sea), *_LOCAL_RANGE) if np.count_nonzero(sea) > 50 else 1)
-
-    def hull_grey(self, window: Window) -> np.ndarray:
-        """Like `grey`, but dimmed where a ship is so bright that its sidelobes would be white too."""
-        if self.picture_step:
-            return self.grey(window)
-        amplitude = self.amplitude(window)
-        return to_grey(amplitude, max(1, float(np.quantile(amplitude, 0.98)) * SEA_GREY / 255))

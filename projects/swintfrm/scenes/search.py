@@ -1,7 +1,8 @@
 """Searches one scene: windows, scaled tiles, the detector, merged boxes, located ships."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -21,12 +22,21 @@ _KNOWN_SPACING = (3.0, 12.0)  # metres a pixel at which the network has seen shi
 _MOST_ZOOM = 3.0
 _TILE, _OVERLAP = 1024, 160  # in the network's pixels; 160 is a 400 m ship at the finest spacing
 _PREVIEW_SIDE = 1600
+LONGEST_SHIP = 500  # metres: the longest hull ever built, Prelude's, has 488
+
+
+class Look(NamedTuple):
+    """One pass of the network. Each polarisation has its own, since any blend hides ships that one of them shows."""
+
+    window: Window
+    bands: list[int]
+
 
 TileDetector = Callable[
-    [Sequence[Window], Callable[[Window], tuple[Any, np.ndarray | None]]],
+    [Sequence[Look], Callable[[Look], tuple[Any, np.ndarray | None]]],
     Iterator[tuple[Any, Detections | None]],
 ]
-"""Given windows, and a function from one to a context and its grey pixels, yields each context and its ships."""
+"""Given looks, and a function from one to a context and its grey pixels, yields each context and its ships."""
 
 
 def zoom_for(spacing: np.ndarray) -> np.ndarray:
@@ -35,8 +45,14 @@ def zoom_for(spacing: np.ndarray) -> np.ndarray:
 
 
 def _resized(grey: np.ndarray, zoom: np.ndarray) -> np.ndarray:
-    size = np.maximum((grey.shape[::-1] * zoom).round(), 1).astype(int)
+    size = np.maximum(np.multiply(grey.shape[::-1], zoom).round(), 1).astype(int)
     return cv2.resize(grey, size.tolist(), interpolation=cv2.INTER_AREA if zoom.max() < 1 else cv2.INTER_LINEAR)
+
+
+def _from_the_top[Result](read: Callable[[np.ndarray], Result], boxes: np.ndarray) -> list[Result]:
+    """Each box's result, in the boxes' order. They are read downwards, since a zipped file is slow backwards."""
+    results = {index: read(boxes[index]) for index in np.argsort(boxes[:, 1])}
+    return [results[index] for index in sorted(results)]
 
 
 class SceneSearch:
@@ -56,11 +72,12 @@ class SceneSearch:
         side = fixed_side or _TILE
         self.tile_side, self.overlap = (int(length / self.zoom.max()) for length in (side, min(_OVERLAP, side // 3)))
 
-    def _tile(self, window: Window) -> tuple[Any, np.ndarray | None]:
+    def _tile(self, look: Look) -> tuple[Any, np.ndarray | None]:
         """The pixels to search, with the origin and scale that bring boxes back to the scene."""
+        window = look.window
         if self.land and self.land.covers(window):
             return None, None
-        grey = self.scaling.grey(window)
+        grey = self.scaling.grey(window, look.bands)
         part = worth_a_look(grey) if self.options.skip_empty_sea else Window(0, 0, *window.size)
         if part is None or not grey.any():
             return None, None
@@ -74,7 +91,9 @@ class SceneSearch:
         raster = self.raster
         windows = tile_grid(raster.width, raster.height, self.tile_side, self.overlap, shift)
         tiles = []
-        for context, found in detect(windows, self._tile):
+        for context, found in detect(
+            [Look(window, view) for window in windows for view in self.scaling.views], self._tile
+        ):
             if found is not None:
                 window, origin, scale = context
                 boxes = (found.boxes * np.tile(scale, 2) + np.tile(origin, 2)).clip(
@@ -82,23 +101,24 @@ class SceneSearch:
                 )
                 tiles.append((window, found._replace(boxes=boxes)))
         found = merge_tiles(tiles, raster.width, raster.height, self.overlap)
-        centres = (found.boxes[:, :2] + found.boxes[:, 2:]) / 2
-        afloat = np.array(
-            [not (self.land and self.land.is_inland(at, self.options.land_margin)) for at in centres], bool
-        )
-        found = Detections(*(values[afloat] for values in found))
-        note = f"{self.scaling.describe()}; searched {len(tiles)} of {len(windows)} tiles"
-        note += f"; left out {np.sum(~afloat)} on land" if self.land else ""
+        note = f"{self.scaling.describe()}; searched {len({window for window, _ in tiles})} of {len(windows)} tiles"
+        if land := self.land:
+            centres = (found.boxes[:, :2] + found.boxes[:, 2:]) / 2
+            inland = np.array([land.is_inland(centre, self.options.land_margin) for centre in centres], bool)
+            found = found.only(~inland)
+            note += f"; left out {inland.sum()} on land"
         findings = Findings(name, found, raster.width, raster.height, note)
-        # From the top down, since a zipped file is slow to read backwards.
-        downwards = np.argsort(found.boxes[:, 1])
-        places = np.argsort(downwards)
         if locate := raster.locate:
-            locations = [self._location(box, locate) for box in found.boxes[downwards]]
-            findings.locations = [locations[place] for place in places]
+            locations = _from_the_top(lambda box: self._location(box, locate), found.boxes)
+            too_long = np.array([location.length_m > LONGEST_SHIP for location in locations], bool)
+            findings.found, findings.locations = found.only(~too_long), list(compress(locations, ~too_long))
+            if too_long.any():
+                findings.note += f"; left out {too_long.sum()} longer than {LONGEST_SHIP} m"
         if pictures:
-            chips = [self.scaling.grey(self._around(box), follow_sea=False) for box in found.boxes[downwards]]
-            findings.chips, findings.picture = [chips[place] for place in places], self._preview()
+            findings.chips = _from_the_top(
+                lambda box: self.scaling.grey(self._around(box), follow_sea=False), findings.found.boxes
+            )
+            findings.picture = self._preview()
         return findings
 
     def _around(self, box: np.ndarray) -> Window:
@@ -108,7 +128,8 @@ class SceneSearch:
 
     def _location(self, box: np.ndarray, locate: Locator) -> Location:
         centre, window = (box[:2] + box[2:]) / 2, self._around(box)
-        shape = measure_ship(self.scaling.hull_grey(window), box - np.tile(window[:2], 2), ground_steps(locate, centre))
+        pixels = self.scaling.grey(window) if self.scaling.picture_step else self.scaling.amplitude(window)
+        shape = measure_ship(pixels, box - np.tile(window[:2], 2), ground_steps(locate, centre))
         lon, lat = locate(centre[None])[0].tolist()
         length, width, heading = (round(value, 1) for value in shape)
         return Location(round(lon, 6), round(lat, 6), length, width, heading, self.raster.time_of(centre[1]))

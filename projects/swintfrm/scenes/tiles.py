@@ -44,6 +44,7 @@ def merge_tiles(tiles: Sequence[tuple[Window, Detections]], width: int, height: 
 
     A whole box wins over a fragment, and the box further from its tile's seams over a nearer one.
     Boxes of one tile never suppress each other, so ships moored side by side stay apart.
+    A window may come once for each polarisation. A ship gets the best of its scores.
     """
     if not any(len(found.scores) for _, found in tiles):
         return Detections(np.zeros((0, 4), np.float32), np.zeros(0, np.float32), np.zeros(0, int))
@@ -62,11 +63,14 @@ def merge_tiles(tiles: Sequence[tuple[Window, Detections]], width: int, height: 
         pieces = [index]
         for piece in pieces:  # grows while the fragments of a ship longer than the overlap join up
             iou, of_smaller = overlaps(boxes[piece], boxes)
-            same = np.where(is_fragment, of_smaller > (0.1 if is_fragment[index] else 0.6), iou > 0.3)
+            same = np.where(
+                is_fragment, of_smaller > (0.1 if is_fragment[index] else 0.6), (iou > 0.3) | (of_smaller > 0.8)
+            )
             same &= open_ & (labels == labels[index]) & ~np.isin(tile, tile[pieces])
             for other in np.unique(tile[same]):  # a ship has one box in each tile
                 twin = int(np.where(same & (tile == other), iou, -1).argmax())
                 open_[twin] = False
+                scores[index] = max(scores[index], scores[twin])
                 if is_fragment[index]:
                     pieces.append(twin)
         boxes[index] = [*boxes[pieces, :2].min(0), *boxes[pieces, 2:].max(0)]
