@@ -1,5 +1,8 @@
 """A detector as a function of tensors alone, which is what a runtime runs or traces."""
 
+from collections.abc import Iterator
+from functools import partial
+
 import numpy as np
 import torch
 from mmdet.models import BaseDetector
@@ -7,7 +10,13 @@ from mmdet.structures import DetDataSample
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from mmship.model_file import ModelFile
+from swintfrm.data.harbours.maker import HarbourMaker
+from swintfrm.images import as_image
 from swintfrm.models.dense_head import DenseHead
+from swintfrm.network_input import InputScaling
+
+_CALIBRATION_IMAGES = 64
 
 
 def unscaled_sample(size: tuple[int, ...]) -> DetDataSample:
@@ -24,6 +33,12 @@ class CandidateGraph(nn.Module):
     def __init__(self, detector: BaseDetector) -> None:
         super().__init__()
         self.detector = detector
+        self.decode = detector.bbox_head.decode
+
+    def fold(self) -> None:
+        """From now on, skip the candidates that `select_detections` would drop at once."""
+        head = self.detector.bbox_head
+        self.decode = partial(head.decode_likely, min_score=head.test_cfg["score_thr"])
 
     def example_shapes(self) -> list[tuple[int, ...]]:
         channels = next(self.detector.backbone.parameters()).shape[1]
@@ -31,7 +46,7 @@ class CandidateGraph(nn.Module):
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         (levels,) = self.detector(images, mode="tensor")
-        return self.detector.bbox_head.decode([level.float() for level in levels])
+        return self.decode([level.float() for level in levels])
 
 
 class PredictionGraph(nn.Module):
@@ -48,6 +63,14 @@ class PredictionGraph(nn.Module):
         found = [sample.pred_instances for sample in self.detector.predict(images, samples, rescale=False)]
         dets = [torch.cat([ships.bboxes, ships.scores[:, None]], 1) for ships in found]
         return pad_sequence(dets, True), pad_sequence([ships.labels for ships in found], True)
+
+
+def calibration_batches(model_file: ModelFile) -> Iterator[np.ndarray]:
+    """Inputs that show a quantiser the range of each layer: simulated harbours, the same on every machine."""
+    scaling, harbours, rng = InputScaling(**model_file.input), HarbourMaker(), np.random.default_rng(0)
+    for _ in range(_CALIBRATION_IMAGES):
+        pixels, _, _ = harbours.harbour(256, 256, rng)
+        yield scaling.prepare(as_image(pixels, scaling.channels))[None]
 
 
 def build_graph(detector: nn.Module) -> nn.Module:

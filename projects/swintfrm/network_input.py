@@ -28,7 +28,7 @@ class InputScaling:
     """After normalisation."""
 
     @classmethod
-    def from_config(cls, pipeline: list[dict[str, Any]], preprocessor: dict[str, Any]) -> "InputScaling":
+    def from_config(cls, pipeline: list[dict[str, Any]], preprocessor: dict[str, Any]) -> InputScaling:
         channels = 1 if pipeline[0].get("color_type") == "grayscale" else 3
         mean, std = (
             np.broadcast_to(preprocessor.get(key) or default, channels).tolist()

@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from mmengine.runner import load_state_dict
 from safetensors.torch import load_file
 
 from mmship import model_file
 from mmship.errors import UserError
 from mmship.model_file import open_model
-from mmship.openmmlab.building import build_model
+from mmship.openmmlab.building import build_from_config, build_model
+from mmship.training.configs import load_config
 
 FILES = sorted(Path(__file__).with_name("model_files").glob("*.safetensors"))
 
@@ -25,6 +27,18 @@ def test_a_released_model_file_gives_the_outputs_stored_in_it(path):
     with torch.no_grad():
         outputs = graph.build_graph(build_model(model))(images)
     np.testing.assert_allclose([float(x.square().mean()) for x in outputs], model.training["outputs"], rtol=1e-4)
+
+
+@pytest.mark.parametrize("trained_with_relu", [False, True])
+def test_weights_bring_their_activation_to_a_config_with_the_other(trained_with_relu):
+    def detector(relu):
+        options = {f"model.{part}.relu": relu for part in ("backbone", "neck", "bbox_head")}
+        return build_from_config(load_config("shipnet-n_ssdd", options).model, "detection")
+
+    trained, other, images = detector(trained_with_relu), detector(not trained_with_relu), torch.rand(2, 1, 64, 64)
+    load_state_dict(other, trained.state_dict(), strict=True)
+    torch.testing.assert_close(other(images), trained(images))
+    assert other.state_dict().keys() == trained.state_dict().keys()
 
 
 def test_a_written_file_reads_back_the_same_with_its_tuples():

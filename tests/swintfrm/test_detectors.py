@@ -115,6 +115,15 @@ def test_a_voted_box_is_the_mean_of_its_class_nearby_at_any_threshold(seed):
     np.testing.assert_allclose(confident.boxes, voted.above(0.8).boxes, atol=1e-3)
 
 
+def test_decoding_only_the_likely_cells_loses_none_of_them():
+    head, generator = build("shipnet-n_ssdd").bbox_head, torch.Generator().manual_seed(0)
+    levels = [torch.randn(2, 49, 2 * side, 3 * side, generator=generator) for side in (8, 4, 2)]
+    (boxes, scores), likely = head.decode(levels), head.decode_likely(levels, 0.6)
+    kept = scores.amax((0, 2)) >= 0.6
+    assert 0 < kept.sum() < len(kept)
+    torch.testing.assert_close(likely, (boxes[:, kept], scores[:, kept]))
+
+
 def test_voting_leaves_a_box_without_area_where_it_is():
     cfg = dict(score_thr=0.1, nms_pre=9, nms=dict(iou_threshold=0.6), max_per_img=9, vote_iou=0.7)
     box = np.float32([[5, 6, 5, 9]])

@@ -15,6 +15,8 @@ from pycocotools.cocoeval import COCOeval
 from swintfrm import ShipInferencer
 from swintfrm.simulate import simulate_scene
 
+FLOAT = ("--runtime", "onnx")
+
 
 def boxes_in(text):
     return np.array(
@@ -50,7 +52,7 @@ def test_the_csv_scored_independently_gives_what_test_prints(mmship, data):
         images=[{"id": int(stem)} for stem in stems], categories=[{"id": 0}], annotations=annotations, info={}
     )
     truth.createIndex()
-    table = mmship("detect", *(voc / f"JPEGImages/{stem}.jpg" for stem in stems), "--score", 0).out
+    table = mmship("detect", *(voc / f"JPEGImages/{stem}.jpg" for stem in stems), "--score", 0, *FLOAT).out
     ids = [int(Path(row["image"]).stem) for row in csv.DictReader(table.splitlines())]
     found = [
         dict(image_id=i, category_id=0, bbox=[*b[:2], *(b[2:4] - b[:2])], score=b[4])
@@ -64,7 +66,7 @@ def test_the_csv_scored_independently_gives_what_test_prints(mmship, data):
         ["shipnet-n_ssdd"],
         ["shipnet-n_ssdd", "shipnet-n_ssdd"],
     ):  # the model; the config with its weights
-        assert "inshore" in mmship("test", *arguments, "--data", data / "SSDD", "--out", "scores.json").out
+        assert "inshore" in mmship("test", *arguments, "--data", data / "SSDD", "--out", "scores.json", *FLOAT).out
         scores = json.loads(Path("scores.json").read_text())
         assert (scores["ap50_95"], scores["ap50"]) == pytest.approx(evaluation.stats[:2], abs=0.001)
 
@@ -91,8 +93,14 @@ def test_one_picture_in_any_form_gives_the_same_ships(mmship, scene):
 @pytest.mark.parametrize("runtime", ["torch", "openvino"])
 def test_runtimes_agree(mmship, scene, runtime):
     pytest.importorskip(runtime)
-    expected = boxes_in(mmship("detect", "grey.png").out)
+    expected = boxes_in(mmship("detect", "grey.png", "--runtime", "onnx").out)
     np.testing.assert_allclose(boxes_in(mmship("detect", "grey.png", "--runtime", runtime).out), expected, atol=0.02)
+
+
+def test_the_default_runs_in_8_bit_integers_and_finds_the_same_ships(scene):
+    fast, exact = ShipInferencer(), ShipInferencer(runtime="onnx")
+    assert fast.network.path.stat().st_size < exact.network.path.stat().st_size / 2
+    np.testing.assert_allclose(*(sorted(x(scene)["predictions"][0]["bboxes"]) for x in (fast, exact)), atol=1)
 
 
 def test_the_inferencer_equals_the_command_and_mmdetections(mmship, scene):
@@ -117,6 +125,7 @@ def test_the_inferencer_equals_the_command_and_mmdetections(mmship, scene):
     stock = DetInferencer(
         str(installed_configs()["shipnet-n_ssdd"]), str(inferencer.model_file.path), show_progress=False
     )
+    expected = boxes_in(mmship("detect", "grey.png", *FLOAT).out)[:, :4]
     np.testing.assert_allclose(stock("grey.png")["predictions"][0]["bboxes"][: len(expected)], expected, atol=0.02)
 
 

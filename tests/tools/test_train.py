@@ -273,6 +273,15 @@ def test_two_processes_agree_with_each_other_and_with_one(mmship, ship_set, quic
     assert two["ap50"] > 0.5 and json.loads(Path("one.json").read_text()) == pytest.approx(two, abs=1e-3)
 
 
+@pytest.mark.parametrize("start_method", ["fork", "forkserver"])
+def test_training_with_loader_processes(ship_set, quick, start_method):
+    workers = ["train_dataloader.num_workers=2", "train_dataloader.persistent_workers=True"]
+    options = [*quick, *workers, f"env_cfg.mp_cfg.mp_start_method={start_method}"]
+    command = [sys.executable, TOOLS / "train.py", "shipnet-n_ssdd", f"--data={ship_set}", *options]
+    subprocess.run(command, check=True, capture_output=True, timeout=240)
+    assert open_model("work_dirs/shipnet-n_ssdd").training["steps"] == 24
+
+
 def test_loader_processes_make_new_mosaics_in_each_epoch(ship_set):
     cfg = load_config("shipnet-n_ssdd").train_dataloader
     cfg.update(num_workers=1, dataset=dict(cfg.dataset, data_root=str(ship_set)))

@@ -38,7 +38,7 @@ class Result:
             scratch.write_text(json.dumps(asdict(self)))
 
     @classmethod
-    def load(cls, folder: Path) -> "Result":
+    def load(cls, folder: Path) -> Result:
         return cls(**json.loads((folder / RESULT_FILE).read_bytes()))
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from importlib import import_module
 from pathlib import Path
 
 from mmship import __version__
@@ -23,10 +24,10 @@ def default_device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
-def _cache_path(model_file: ModelFile) -> Path:
+def _cache_path(model_file: ModelFile, int8: bool) -> Path:
     with model_file.path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return cache_folder() / f"{__version__}-{digest[:32]}.onnx"
+    return cache_folder() / f"{__version__}-{digest[:32]}{'-int8' if int8 else ''}.onnx"
 
 
 def open_compiled(path: Path, runtime: str | None, device: str = "cpu") -> Network:
@@ -47,7 +48,8 @@ def load_network(model_file: ModelFile, graph_module: str, device: str | None, r
         return open_compiled(model_file.path, runtime, device or "cpu")
     device = device or (default_device() if runtime in (None, "torch") else "cpu")
     wants_compiled = runtime != "torch" and (device == "cpu" or runtime is not None)
-    if wants_compiled and (cached := _cache_path(model_file)).is_file():
+    int8 = runtime is None and bool((model_file.model.get("test_cfg") or {}).get("int8"))
+    if wants_compiled and (cached := _cache_path(model_file, int8)).is_file():
         return open_compiled(cached, runtime, device)
 
     from mmship.runtimes.torch_network import TorchNetwork, load_graph
@@ -56,7 +58,12 @@ def load_network(model_file: ModelFile, graph_module: str, device: str | None, r
     graph = load_graph(model_file, graph_module)
     if wants_compiled:
         try:
-            if hasattr(graph, "example_shapes") and trace_to_onnx(graph, cached):
+            traced = _cache_path(model_file, int8=False)
+            if hasattr(graph, "example_shapes") and (traced.is_file() or trace_to_onnx(graph, traced)):
+                if int8:
+                    from mmship.runtimes.quantising import quantise
+
+                    quantise(traced, cached, import_module(graph_module).calibration_batches(model_file))
                 return open_compiled(cached, runtime, device)
         except OSError:  # a read-only or full cache folder costs speed, not the answer
             if runtime:

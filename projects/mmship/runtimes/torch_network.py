@@ -17,8 +17,8 @@ from mmship.runtimes.network import Network, Outputs
 
 def load_graph(model_file: ModelFile, graph_module: str) -> nn.Module:
     """The folded model as a function from images to a tuple of tensors, named by its `outputs`."""
-    model = fold_linear_layers(build_model(model_file))
-    return import_module(graph_module).build_graph(model).eval().requires_grad_(False)
+    graph = import_module(graph_module).build_graph(build_model(model_file))
+    return fold_linear_layers(graph.eval()).requires_grad_(False)
 
 
 class TorchNetwork(Network):

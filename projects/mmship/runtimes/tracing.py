@@ -31,6 +31,6 @@ def trace_to_onnx(graph: Any, path: Path) -> bool:
             expected, outputs = TorchNetwork(graph, "cpu").run(other), OnnxNetwork(scratch).run(other)
             for name, values in expected.items():
                 np.testing.assert_allclose(outputs[name], values, rtol=1e-3, atol=1e-3 * np.abs(values).max())
-    except (AssertionError, torch.onnx.OnnxExporterError):
+    except AssertionError, torch.onnx.OnnxExporterError:
         return False
     return True

@@ -110,7 +110,7 @@ class WeightsMustFitHook(Hook):
             name
             for name in sorted(wanted.keys() | given.keys())
             if wanted.get(name) != given.get(name)
-            and not name.endswith("num_batches_tracked")
+            and not name.endswith(("num_batches_tracked", "_marker"))  # a part adopts the markers that it loads
             and not name.startswith("data_preprocessor.")
             and not (self.new_classes and "head." in name and name in wanted and name in given)
         ]

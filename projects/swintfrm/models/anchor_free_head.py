@@ -9,6 +9,7 @@ from mmdet.structures.bbox import bbox2distance
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from swintfrm.models.activation import choose_activation
 from swintfrm.models.blocks import Conv
 from swintfrm.models.dense_head import DenseHead, Truth, cell_grid
 
@@ -34,6 +35,7 @@ class TaskAlignedEdgeHead(DenseHead):
         train_cfg: Any = None,
         test_cfg: Any = None,
         init_cfg: Any = None,
+        relu: bool = False,
     ) -> None:
         super().__init__(num_classes, strides, test_cfg, init_cfg)
         self.bins = bins
@@ -50,6 +52,7 @@ class TaskAlignedEdgeHead(DenseHead):
             edges = -0.7 * (distances - 1.5).abs()
             predictor.bias = nn.Parameter(torch.cat([edges.repeat(4), torch.full((num_classes,), -5.3)]))
             self.levels.append(nn.Sequential(Conv(width, channels, 3), predictor))
+        choose_activation(self, relu)
 
     def forward(self, maps: Sequence[Tensor]) -> tuple[list[Tensor]]:
         return ([level(x) for level, x in zip(self.levels, maps, strict=True)],)
@@ -70,6 +73,20 @@ class TaskAlignedEdgeHead(DenseHead):
     def decode(self, levels: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
         edges, classes, points, strides = self._flatten(levels)
         return self._boxes(edges, points, strides), classes.sigmoid()
+
+    def decode_likely(self, levels: Sequence[Tensor], min_score: float) -> tuple[Tensor, Tensor]:
+        """Nearly all cells are sea, and decoding them would take a sixth of the network's time."""
+        logits, points, strides = [], [], []
+        for level, stride in zip(levels, self.strides, strict=True):
+            columns, flat = level.shape[3], level.flatten(2)  # (batch, channels, cells)
+            scores = flat[:, 4 * self.bins :].amax((0, 1)).sigmoid()
+            # The best cell always stays, so that no tensor is empty.
+            cells = (scores >= scores.max().clamp(max=min_score)).nonzero()[:, 0]
+            logits.append(flat[:, :, cells])
+            points.append((torch.stack([cells % columns, cells // columns], 1) + 0.5) * stride)
+            strides.append(cells[:, None] * 0.0 + stride)
+        edges, classes = torch.cat(logits, 2).transpose(1, 2).split([4 * self.bins, self.num_classes], 2)
+        return self._boxes(edges, torch.cat(points), torch.cat(strides)), classes.sigmoid()
 
     def loss_by_feat(self, levels: Sequence[Tensor], truth: Truth) -> dict[str, Tensor]:
         if self.assigner is None:

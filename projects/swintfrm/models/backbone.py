@@ -8,6 +8,7 @@ from mmdet.registry import MODELS
 from mmengine.model import BaseModule
 from torch import Tensor, nn
 
+from swintfrm.models.activation import choose_activation
 from swintfrm.models.blocks import C3, SPPF, C2f, Conv, scale_depth, scale_widths
 from swintfrm.models.swin import STCSPC
 
@@ -22,6 +23,7 @@ class SwinTYOLOv5(BaseModule):
         swin: STCSPC blocks in the last stages, one stage for each entry of `swin_depths`.
         patch_stem: Reach stride 4 in one 8 x 8 convolution, skipping the costly stride-2 map.
         out_indices: The stages to return; leave out 0 for a detector without the stride-4 level.
+        relu: ReLU instead of SiLU. Weights that are loaded bring their own.
     """
 
     def __init__(
@@ -37,6 +39,7 @@ class SwinTYOLOv5(BaseModule):
         patch_stem: bool = False,
         out_indices: Sequence[int] = (0, 1, 2, 3),
         init_cfg: Any = None,
+        relu: bool = False,
     ) -> None:
         super().__init__(init_cfg)
         widths = scale_widths(widths, widen_factor)
@@ -59,6 +62,7 @@ class SwinTYOLOv5(BaseModule):
             if index == len(widths) - 1:
                 stage.append(SPPF(width))
             self.stages.append(stage)
+        choose_activation(self, relu)
 
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:
         maps = [self.stem(images).contiguous(memory_format=torch.channels_last)]

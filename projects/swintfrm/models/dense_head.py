@@ -24,7 +24,7 @@ class Truth(NamedTuple):
     labels: Tensor
 
     @classmethod
-    def of(cls, samples: SampleList) -> "Truth":
+    def of(cls, samples: SampleList) -> Truth:
         ships = [sample.gt_instances for sample in samples]
         return cls(
             torch.cat([torch.full_like(found.labels, index) for index, found in enumerate(ships)]),
@@ -52,6 +52,10 @@ class DenseHead(BaseModule, ABC):
     @abstractmethod
     def decode(self, levels: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
         """Boxes (batch, candidates, 4) in input pixels, and scores (batch, candidates, classes)."""
+
+    def decode_likely(self, levels: Sequence[Tensor], min_score: float) -> tuple[Tensor, Tensor]:
+        """`decode`, which may leave out the candidates that score under `min_score` in every image."""
+        return self.decode(levels)
 
     @abstractmethod
     def loss_by_feat(self, levels: Sequence[Tensor], truth: Truth) -> dict[str, Tensor]: ...

@@ -7,6 +7,7 @@ from mmdet.registry import MODELS
 from mmengine.model import BaseModule
 from torch import Tensor, nn
 
+from swintfrm.models.activation import choose_activation
 from swintfrm.models.blocks import Conv, join, scale_widths
 from swintfrm.models.frm import FRM
 from swintfrm.models.top_down import TopDown
@@ -34,6 +35,7 @@ class IEFRFPN(BaseModule):
         fine_ratio: Width of the other levels, as a share of their inputs'. They cost the most time.
         out_channels: One width for all outputs, as stock heads need. By default each keeps its own.
         num_outs: With more than the inputs, coarser levels are added by subsampling, as in FPN.
+        relu: ReLU instead of SiLU. Weights that are loaded bring their own.
     """
 
     def __init__(
@@ -48,6 +50,7 @@ class IEFRFPN(BaseModule):
         out_channels: int | None = None,
         num_outs: int = 0,
         init_cfg: Any = None,
+        relu: bool = False,
     ) -> None:
         super().__init__(init_cfg)
         levels = range(len(in_channels))
@@ -59,6 +62,7 @@ class IEFRFPN(BaseModule):
         self.top_down = TopDown(in_channels, widths, depth, c2f)
         self.frm = nn.ModuleList(FRM(widths, level) for level in levels) if frm else None
         self.project = nn.ModuleList(Conv(width, out_channels) if out_channels else nn.Identity() for width in widths)
+        choose_activation(self, relu)
 
     def pyramid(self, maps: Sequence[Tensor]) -> list[Tensor]:
         """The levels before FRM."""
