@@ -1,10 +1,11 @@
 """File to boxes on the SSDD test images, beside YOLO11n and YOLO26n; and the large model's runtimes."""
 
 import tempfile
+from collections.abc import Callable
 from functools import partial
-from itertools import chain, repeat
+from itertools import chain, product, repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -12,6 +13,7 @@ from measuring import Peer, peer_parser, run_command, store, time_in_turns
 from mmengine import DefaultScope
 from mmengine.optim import build_optim_wrapper
 from mmengine.runner import Runner
+from yolo_labels import write_peers_set
 
 from mmship.allocator import keep_freed_memory
 from mmship.export.graphs import write_openvino
@@ -28,26 +30,53 @@ from swintfrm.inferencer import ShipInferencer
 from swintfrm.models.dense_head import Truth
 from swintfrm.task import use_data
 
-OUR_SIZE = 512  # SSDD's long sides are about 500 px, and we do not resize
+SIZE = 512  # SSDD's long sides are about 500 px, and we do not resize
+
+
+class Way(NamedTuple):
+    """How a peer is exported and run."""
+
+    runtime: str
+    dynamic: bool = False
+    """It then pads to its stride, as we do, and not to a square."""
+    int8: bool = False
+    batch: int = 1
+
+    def __str__(self) -> str:
+        words = {"INT8": self.int8, "dynamic": self.dynamic, f"batch {self.batch}": self.batch > 1}
+        return ", ".join([self.runtime, *(word for word, applies in words.items() if applies)])
+
+
+WAYS = [
+    Way("torch"),
+    Way("onnx", dynamic=True),
+    *(Way("openvino", dynamic, int8) for dynamic in (False, True) for int8 in (False, True)),
+    *(Way("openvino", True, int8, batch=8) for int8 in (False, True)),
+]
+
+
+def fastest_peers(call: str, paths: list[str], peer: Peer) -> dict[str, Callable[[], Any]]:
+    """Each peer in its fastest way with INT8 and without, as a short trial finds them."""
+    runs: dict[str, Callable[[], Any]] = {}
+    for name, int8 in product(("yolo11n", "yolo26n"), (False, True)):
+        ways = [way for way in WAYS if way.int8 == int8 and (way.batch == 1 or call == "in_bulk")]
+        timed = time_in_turns({str(way): partial(peer, call, name, SIZE, way, paths[:24]) for way in ways}, 2)
+        best = min(ways, key=lambda way: timed[str(way)]["low"])
+        runs[f"{name}, {best}"] = partial(peer, call, name, SIZE, best, paths)
+    return runs
 
 
 def small_model(paths: list[str], peer: Peer) -> dict[str, Any]:
-    ours = ShipInferencer()
-    runs = {
-        "shipnet-n": lambda: ours(paths),
-        "shipnet-n, one call for each image": lambda: [ours(path) for path in paths],
+    def one_by_one(inferencer: ShipInferencer) -> list[Any]:
+        return [inferencer(path) for path in paths]
+
+    ours = {"shipnet-n": ShipInferencer(), "shipnet-n, float32": ShipInferencer(runtime="onnx")}
+    runs: dict[str, dict[str, Callable[[], Any]]] = {
+        "one_by_one": {name: partial(one_by_one, inferencer) for name, inferencer in ours.items()},
+        "in_bulk": {name: partial(inferencer, paths) for name, inferencer in ours.items()},
     }
-    # Each peer is timed in full only in its fastest runtime. A dynamic export lets it pad to the stride.
-    ways = [("torch", False), ("onnx", True), ("openvino", False), ("openvino", True)]
-    for name in ("yolo11n", "yolo26n"):
-        trials = {f"{way}": partial(peer, "detect", name, way[0], 640, way[1], paths[::12]) for way in ways}
-        timed = time_in_turns(trials, 1)
-        runtime, dynamic = min(ways, key=lambda way: timed[f"{way}"]["median"])
-        for size in (640, OUR_SIZE):
-            runs[f"{name} at {size}, {runtime}{', dynamic' * dynamic}"] = partial(
-                peer, "detect", name, runtime, size, dynamic, paths
-            )
-    return {"images": len(paths), "seconds": time_in_turns(runs, 3)}
+    seconds = {call: time_in_turns(runs[call] | fastest_peers(call, paths, peer), 3) for call in runs}
+    return {"images": len(paths), "seconds": seconds}
 
 
 def large_models(folder: Path) -> dict[str, Any]:
@@ -99,10 +128,16 @@ def commands(paths: list[str], data: Path) -> dict[str, Any]:
 
 
 def main() -> None:
-    args = peer_parser(__doc__).parse_args()
-    paths = [str(image.path.resolve()) for image in Splits(args.data / "SSDD").read("test")]
+    parser = peer_parser(__doc__)
+    parser.add_argument("--exports", type=Path, help="a folder that keeps the peers' exports for the next run")
+    args = parser.parse_args()
+    splits = Splits(args.data / "SSDD")
+    paths = [str(image.path.resolve()) for image in splits.read("test")]
     with tempfile.TemporaryDirectory() as scratch:
-        peer = Peer(args.peer_python, Path(scratch))
+        folder = (args.exports or Path(scratch)).resolve()
+        if not (folder / "set").exists():
+            write_peers_set(splits, folder / "set")
+        peer = Peer(args.peer_python, folder)
         results = {
             "versions": peer("versions"),
             "small": small_model(paths, peer),

@@ -21,7 +21,7 @@ MMSHIP = (sys.executable, "-m", "mmship_tools.cli")
 
 def data_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds SSDD, ucr and sick")
+    parser.add_argument("--data", type=Path, required=True, help="the folder that holds SSDD and the other data sets")
     return parser
 
 

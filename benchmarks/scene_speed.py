@@ -18,7 +18,8 @@ from swintfrm.radiometry import SEA_GREY
 from swintfrm.scenes.tiles import overlaps, tile_grid
 
 SIZES = {"whole": (25_000, 16_700), "tenth": (7_906, 5_281)}
-OPEN_ATLANTIC = dict(crs="EPSG:32624", transform=rasterio.Affine(10, 0, 380_000, 0, -10, 3_400_000))
+# At Sentinel-1's 10 m, most of SSDD's ships would be too long to be reported.
+OPEN_ATLANTIC = dict(crs="EPSG:32624", transform=rasterio.Affine(3, 0, 380_000, 0, -3, 3_400_000))
 DIGITAL_NUMBERS_PER_GREY = 4
 
 

@@ -1,7 +1,5 @@
 """Accuracy on SSDD test against training time, from scratch, beside YOLO11n. It takes about 35 minutes."""
 
-import json
-import shutil
 import tempfile
 import time
 from pathlib import Path
@@ -9,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 from measuring import RESULTS, Peer, peer_parser, run_command, store
-from yolo_labels import write_yolo_labels
+from yolo_labels import write_peers_set
 
 from mmship.figures import save_figure
 from swintfrm.data.scoring import Matches, ScoredImage
@@ -35,19 +33,6 @@ def our_curve(ssdd: Path, folder: Path) -> Curve:
         scores = Matches(detect_in_split(inferencer, ssdd)[1]).ap()
         curve.append({"minutes": minutes, "steps": inferencer.model_file.training["steps"], **scores})
     return curve
-
-
-def write_peers_set(splits: Splits, root: Path) -> Path:
-    """The same training and validation images as ours."""
-    for part in ("train", "val"):
-        (root / part).mkdir(parents=True)
-        for image in splits.read(part):
-            write_yolo_labels(
-                image, Path(shutil.copyfile(image.path, root / part / image.path.name)).with_suffix(".txt")
-            )
-    path = root / "set.yaml"
-    path.write_text(json.dumps({"path": str(root), "train": "train", "val": "val", "names": ["ship"]}))
-    return path
 
 
 def peers_curve(ssdd: Path, folder: Path, peer: Peer) -> Curve:
