@@ -13,10 +13,10 @@ from mmship.runtimes.network import raising
 from swintfrm.data.degrade import add_sidelobes, speckle
 from swintfrm.data.scoring import Matches, ScoredImage
 from swintfrm.data.splits import SUBSETS, LabelledImage, Splits
-from swintfrm.evaluate import detect_in_split, evaluate_model
-from swintfrm.images import read_image
+from swintfrm.imagery.reading import read_image
 from swintfrm.inferencer import ShipInferencer
-from swintfrm.scenes.measure import measure_ship
+from swintfrm.plugin.evaluate import detect_in_split, evaluate_model
+from swintfrm.search.measure import measure_ship
 
 RNG = np.random.default_rng(1)
 
@@ -100,11 +100,14 @@ def measurements(inferencer: ShipInferencer, images: list[LabelledImage]) -> dic
 
 
 def exports(ssdd: Path) -> dict[str, float]:
-    results = {"PyTorch": evaluate_model(ShipInferencer(runtime="torch"), ssdd)["ap50_95"]}
+    results = {
+        "The default: ONNX Runtime, INT8": evaluate_model(ShipInferencer(), ssdd)["ap50_95"],
+        "PyTorch": evaluate_model(ShipInferencer(runtime="torch"), ssdd)["ap50_95"],
+    }
     for title, runtime, flags in (
-        ("ONNX", "onnx", []),
-        ("OpenVINO", "openvino", []),
-        ("OpenVINO INT8", "openvino", ["--int8"]),
+        ("ONNX export", "onnx", []),
+        ("OpenVINO export", "openvino", []),
+        ("OpenVINO export, INT8", "openvino", ["--int8"]),
     ):
         with tempfile.TemporaryDirectory() as folder:
             run_command("export", "shipnet-n_ssdd", "--to", runtime, "--data", ssdd, "--out", folder, *flags)
@@ -117,7 +120,6 @@ def main() -> None:
     inferencer, test = ShipInferencer(), Splits(data / "SSDD").read("test")
     model, (_, scored) = inferencer.model_file, detect_in_split(inferencer, data / "SSDD")
     parts = {"all": scored} | {name: [image for image in scored if image.subset == name] for name in SUBSETS}
-    others = [x for name in ("sar_ship_dataset", "ls_ssdd") for x in Splits(data / "formats" / name).read("all")]
     store(
         "detector_accuracy",
         {
@@ -125,11 +127,6 @@ def main() -> None:
             "threshold": model.threshold,
             "ssdd": {name: with_intervals(part, model.threshold) for name, part in parts.items()},
             "degraded": {name: scores_on(inferencer, test, degrade) for name, degrade in DEGRADATIONS.items()},
-            "other_sets": {
-                "images": len(others),
-                "ships": sum(len(x.boxes) for x in others),
-                **scores_on(inferencer, others, DEGRADATIONS["None"]),
-            },
             "empty_sea": empty_sea(inferencer),
             "measurements": measurements(inferencer, test),
             "exports": exports(data / "SSDD"),

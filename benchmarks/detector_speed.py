@@ -25,10 +25,10 @@ from mmship.runtimes.torch_network import TorchNetwork
 from mmship.runtimes.tracing import trace_to_onnx
 from mmship.training.configs import load_config
 from swintfrm.data.splits import Splits
-from swintfrm.graph import build_graph
 from swintfrm.inferencer import ShipInferencer
 from swintfrm.models.dense_head import Truth
-from swintfrm.task import use_data
+from swintfrm.models.graph import build_graph
+from swintfrm.plugin.training import use_data
 
 SIZE = 512  # SSDD's long sides are about 500 px, and we do not resize
 
@@ -99,7 +99,7 @@ def large_models(folder: Path) -> dict[str, Any]:
 def training_shares(data: Path) -> dict[str, float]:
     """Of a training step: loading a batch, and target assignment with the rest of the loss."""
     cfg = load_config("shipnet-n_ssdd")
-    use_data(cfg, data / "SSDD")
+    use_data(cfg, [data / "SSDD"])
     keep_freed_memory()
     with DefaultScope.overwrite_default_scope("mmdet"):
         loader, model = Runner.build_dataloader(cfg.train_dataloader), build_from_config(cfg.model, "detection")

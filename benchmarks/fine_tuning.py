@@ -9,10 +9,10 @@ import numpy as np
 from measuring import RESULTS, data_parser, run_command
 from yolo_labels import write_yolo_labels
 
-from mmship.model_file import shipped_models
+from mmship.catalogue import shipped_models
 from swintfrm.data.degrade import speckle
 from swintfrm.data.splits import Splits
-from swintfrm.images import read_image
+from swintfrm.imagery.reading import read_image
 
 LABELLED = 48
 

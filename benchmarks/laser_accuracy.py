@@ -9,11 +9,11 @@ from scipy.spatial.distance import cdist
 
 from empvit.contours.gasf import resample
 from empvit.contours.recipe import Recipe
-from empvit.contours.site import Site
 from empvit.data.boats import NO_BOAT, UNKNOWN, simulated_boats
-from empvit.evaluate import evaluate_model
-from empvit.finding import boat_in_view
 from empvit.inferencer import BoatInferencer
+from empvit.plugin.evaluate import evaluate_model
+from empvit.tracking.boats import boat_in_view
+from empvit.tracking.site import Site
 
 
 def series_of(split: str, joined: bool) -> tuple[np.ndarray, np.ndarray]:

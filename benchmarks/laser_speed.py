@@ -13,13 +13,13 @@ from pyts.image import GramianAngularField
 
 from empvit.contours.recipe import Recipe
 from empvit.data.boats import simulated_boats
-from empvit.finding import moving_boats
-from empvit.graph import build_graph
 from empvit.inferencer import BoatInferencer
+from empvit.models.graph import build_graph
 from empvit.scans.lmd_scandata import decode_stream
 from empvit.scans.scan import Skips
 from empvit.simulator.hulls import hull_outline
 from empvit.simulator.scanner import passing
+from empvit.tracking.boats import moving_boats
 from mmship.openmmlab.building import build_from_config
 from mmship.runtimes.folding import fold_linear_layers
 from mmship.runtimes.onnx_network import OnnxNetwork

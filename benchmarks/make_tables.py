@@ -46,7 +46,7 @@ def with_range(timed: dict[str, float], factor: float = 1, digits: int = 1) -> s
 
 def detector_tables() -> dict[str, str]:
     found = stored("detector_accuracy")
-    other, sea, sizes, training = (found[key] for key in ("other_sets", "empty_sea", "measurements", "training"))
+    sea, sizes, training = (found[key] for key in ("empty_sea", "measurements", "training"))
 
     def scores(part: dict[str, Any]) -> list[str]:
         intervals = [
@@ -58,14 +58,12 @@ def detector_tables() -> dict[str, str]:
         "ssdd": table(
             "SSDD test|Precision|Recall|F1|AP50|AP50:95", ([name, *scores(x)] for name, x in found["ssdd"].items())
         )
-        + f"\nIt trained for {training['steps']:,} steps. Its threshold is {found['threshold']}.\n",
+        + f"\nIts second stage of training took {training['steps']:,} steps. Its threshold is {found['threshold']}.\n",
         "degraded": table(
             "Change to SSDD test|F1|AP50|AP50:95",
             ([name, *(per_cent(x[key]) for key in ("f1", "ap50", "ap50_95"))] for name, x in found["degraded"].items()),
         )
-        + f"\nOn {other['images']} images with {other['ships']} ships from SAR-Ship-Dataset and LS-SSDD, AP50 is "
-        f"{per_cent(other['ap50'])}; so few prove little. On {sea['images']} images of simulated empty sea it makes "
-        f"{sea['detections']} detections.\n",
+        + f"\nOn {sea['images']} images of simulated empty sea it makes {sea['detections']} detections.\n",
         "measurements": "Against SSDD's rotated boxes, "
         f"for the {sizes['ships']} test ships over 20 px that were found, "
         f"the median length error is {per_cent(sizes['length_error'])}% and the median heading error "
@@ -74,20 +72,50 @@ def detector_tables() -> dict[str, str]:
     }
 
 
+def other_radar_tables() -> dict[str, str]:
+    found = stored("other_radars")
+    chips = found["opensarship"]
+    sizes, bands = chips["sizes"], chips["polarisations"]
+    rows = [
+        [name, x["ships"], *(per_cent(x[key]) for key in ("precision", "recall", "ap50", "ap50_95"))]
+        for name, x in found["sets"].items()
+    ]
+    rows.append(["OpenSARShip", chips["ships"], "-", per_cent(chips["found"] / chips["ships"]), "-", "-"])
+    return {
+        "other_radars": table("Data|Ships|Precision|Recall|AP50|AP50:95", rows)
+        + f"\nIn the {bands['chips']} chips that have two polarisations, VV alone finds {bands['VV']} ships, VH alone "
+        f"{bands['VH']}, and both together {bands['both']}.\n",
+        "sizes": table(
+            "OpenSARShip against AIS|Ships|Mean error (m)|Bias (m)",
+            (
+                [name, sizes[f"{key}_ships"], f"{sizes[f'{key}_error']:.1f}", f"{sizes[f'{key}_bias']:+.1f}"]
+                for name, key in (("Length", "length_m"), ("Width", "width_m"))
+            ),
+        ),
+    }
+
+
+def lead_over_peers(seconds: dict[str, dict[str, float]]) -> float:
+    """How many times as fast as the fastest peer we are."""
+    return min(x["median"] for name, x in seconds.items() if name.startswith("yolo")) / seconds["shipnet-n"]["median"]
+
+
 def speed_tables() -> dict[str, str]:
     speed, scene, laser = (stored(name) for name in ("detector_speed", "scene_speed", "laser_speed"))
     small, shares = speed["small"]["seconds"], speed["training"]
     commands = speed["commands"]["seconds"] | laser["commands"]["seconds"]
     return {
         "small_speed": table(
-            "File to boxes|ms for an image|Times ours",
+            "Call|Detector|ms for an image|Times ours",
             (
                 [
+                    title,
                     name,
                     with_range(x, 1000 / speed["small"]["images"]),
-                    f"{x['median'] / small['shipnet-n']['median']:.1f}",
+                    f"{x['median'] / small[call]['shipnet-n']['median']:.1f}",
                 ]
-                for name, x in small.items()
+                for call, title in (("one_by_one", "one call"), ("in_bulk", "bulk"))
+                for name, x in small[call].items()
             ),
         ),
         "large_speed": table(
@@ -174,8 +202,9 @@ def comparison_tables() -> dict[str, str]:
 
 def headlines() -> str:
     ssdd, small = stored("detector_accuracy")["ssdd"]["all"], stored("detector_speed")["small"]
-    ours, scene, laser = small["seconds"]["shipnet-n"]["median"], stored("scene_speed"), stored("laser_accuracy")
-    peer = min(timed["median"] for name, timed in small["seconds"].items() if " at 640" in name)
+    scene, laser, others = (stored(name) for name in ("scene_speed", "laser_accuracy", "other_radars"))
+    one_call, bulk = small["seconds"]["one_by_one"], small["seconds"]["in_bulk"]
+    hrsid, crowds, chips = others["sets"]["HRSID"], others["sets"]["HRSID crowds"], others["opensarship"]
     all_round, single = (per_cent(result["empvit"]) for result in laser["simulated"]["accuracy"].values())
     ucr = [run["accuracy"] for run in laser["ucr"].values()]
     curves = stored("time_to_accuracy")["curves"]
@@ -183,8 +212,14 @@ def headlines() -> str:
     passing = next(x for x in curves["shipnet-n"] if all(x[key] >= goal[key] for key in ("ap50", "ap50_95")))
     rows = {
         "Shipped detector, SSDD test": f"AP50 {per_cent(ssdd['ap50'])}, AP50:95 {per_cent(ssdd['ap50_95'])}",
-        "File to boxes": f"{small['images'] / ours:.0f} images a second, "
-        f"{peer / ours:.1f} times the faster of YOLO11n and YOLO26n",
+        "HRSID, never trained on (validation)": f"AP50 {per_cent(hrsid['ap50'])}, "
+        f"precision {per_cent(hrsid['precision'])}, recall {per_cent(hrsid['recall'])} "
+        f"({per_cent(crowds['recall'])} in crowds)",
+        "Sentinel-1 ships in OpenSARShip (validation)": f"{per_cent(chips['found'] / chips['ships'])}% found, "
+        f"with a mean length error of {chips['sizes']['length_m_error']:.0f} m",
+        "File to boxes, against the faster of YOLO11n and YOLO26n": f"{lead_over_peers(one_call):.1f} times as fast "
+        f"in one call, and {lead_over_peers(bulk):.1f} times in bulk "
+        f"({small['images'] / bulk['shipnet-n']['median']:.0f} images a second)",
         "Training from scratch": f"{passing['minutes']:.1f} minutes to pass what YOLO11n reaches in "
         f"{goal['minutes']:.0f}",
         "A generated 25,000 x 16,700 scene": f"{scene['seconds']['whole']['median']:.1f} s, "
@@ -211,7 +246,8 @@ def metafile(project: str, collection: str) -> str:
 
 
 def main() -> None:
-    tables = {"headlines": headlines()} | detector_tables() | speed_tables() | classifier_tables() | comparison_tables()
+    tables = {"headlines": headlines()} | other_radar_tables() | detector_tables() | speed_tables()
+    tables |= classifier_tables() | comparison_tables()
     texts = {
         ROOT / f"configs/{project}/metafile.yml": metafile(project, collection)
         for project, collection in (("swintfrm", "SwinT-FRM-ShipNet"), ("empvit", "EMPViT"))

@@ -10,8 +10,8 @@ import rasterio
 from measuring import data_parser, store
 
 from swintfrm.data.scoring import Matches
-from swintfrm.evaluate import detect_in_split
 from swintfrm.inferencer import DEFAULT_MODEL, ShipInferencer
+from swintfrm.plugin.evaluate import detect_in_split
 
 CROWD = 10  # ships in one tile
 

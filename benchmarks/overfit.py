@@ -14,9 +14,9 @@ from mmship.training.precision import has_native_bfloat16
 from swintfrm.data.outlines import ship_outlines, visible_boxes
 from swintfrm.data.scoring import Matches, ScoredImage
 from swintfrm.data.splits import LabelledImage, Splits
-from swintfrm.detections import Detections
-from swintfrm.graph import unscaled_sample
-from swintfrm.images import read_image
+from swintfrm.imagery.reading import read_image
+from swintfrm.models.graph import unscaled_sample
+from swintfrm.results.detections import Detections
 
 CONFIGS = (
     "shipnet-l_ssdd",

@@ -12,10 +12,11 @@ from measuring import Peer, peer_parser, run_command, store, time_in_turns
 
 from swintfrm.data.degrade import speckle
 from swintfrm.data.splits import LabelledImage, Splits
-from swintfrm.images import read_image
+from swintfrm.imagery.radiometry import SEA_GREY
+from swintfrm.imagery.reading import read_image
+from swintfrm.imagery.windows import tile_grid
 from swintfrm.inferencer import ShipInferencer
-from swintfrm.radiometry import SEA_GREY
-from swintfrm.scenes.tiles import overlaps, tile_grid
+from swintfrm.search.merging import overlaps
 
 SIZES = {"whole": (25_000, 16_700), "tenth": (7_906, 5_281)}
 # At Sentinel-1's 10 m, most of SSDD's ships would be too long to be reported.

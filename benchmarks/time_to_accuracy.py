@@ -12,9 +12,9 @@ from yolo_labels import write_peers_set
 from mmship.figures import save_figure
 from swintfrm.data.scoring import Matches, ScoredImage
 from swintfrm.data.splits import Splits
-from swintfrm.detections import Detections
-from swintfrm.evaluate import detect_in_split
 from swintfrm.inferencer import ShipInferencer
+from swintfrm.plugin.evaluate import detect_in_split
+from swintfrm.results.detections import Detections
 
 OUR_MINUTES = (0.5, 1, 2, 4)
 PEER_MINUTES, PEER_SIZE, PEER_POINTS = 21, 416, 7

@@ -7,7 +7,7 @@ from PIL import Image
 
 import empvit  # noqa: F401
 from mmship_tools.cli import main
-from swintfrm.simulate import simulate_scene
+from swintfrm.data.simulate import simulate_scene
 
 VOC_OBJECT = (
     "<object><name>{}</name><bndbox><xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax></bndbox></object>"

@@ -15,7 +15,8 @@ import rasterio
 from mmship.tables import write_table
 from mmship.training.configs import load_config
 from mmship_tools.cli import main
-from swintfrm.simulate import simulate_scene
+from swintfrm import ShipInferencer
+from swintfrm.data.simulate import simulate_scene
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("projects/**/*.md"))]
@@ -75,7 +76,10 @@ def test_commands_and_programs(page, users_files, mmship, monkeypatch):
         arguments = shlex.split(re.sub(r"--minutes \d+", "--minutes 0.02", line))[1:]
         check_flags(arguments, monkeypatch) if NOT_RUN.search(line) else mmship(*arguments)
     for program in blocks(page, "python"):
-        exec(program, {})
+        exec(program, variables := {})
+    if page.stem == "export":  # the program that needs no mmship
+        expected = ShipInferencer(runtime="torch")("images/00.png")["predictions"][0]["bboxes"]
+        np.testing.assert_allclose(variables["ships"][:, :4], expected, atol=0.05)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -9,12 +9,13 @@ from mmengine import DefaultScope
 from mmpretrain.structures import DataSample
 
 from empvit.contours.recipe import Recipe
-from empvit.graph import build_graph
+from empvit.models.graph import build_graph
+from mmship.catalogue import installed_configs
 from mmship.openmmlab.building import build_from_config, refused_parts
 from mmship.runtimes.folding import fold_linear_layers
 from mmship.runtimes.torch_network import TorchNetwork
-from mmship.training.configs import installed_configs, load_config, unfreeze
-from mmship_tools.command import task_of
+from mmship.training.configs import load_config, unfreeze
+from mmship_tools.command import project_of_config
 
 MILLIONS = {
     "shipnet-l_ssdd": 64.2,
@@ -39,8 +40,8 @@ CLASSIFIERS = [name for name in NAMES if name.endswith("_ucr")]
 def build(cfg):
     if any(word in str(cfg.model) for word in ("TIMM", "Timm", "LocalViT", "DeepViT")) and not find_spec("vit_pytorch"):
         pytest.skip("needs the baselines extra")
-    assert refused_parts(cfg.model, task_of(cfg).name) == []  # or its model file would not open
-    return build_from_config(cfg.model, task_of(cfg).name)
+    assert refused_parts(cfg.model, project_of_config(cfg).task) == []  # or its model file would not open
+    return build_from_config(cfg.model, project_of_config(cfg).task)
 
 
 @pytest.mark.parametrize("name", DETECTORS)
@@ -53,7 +54,7 @@ def test_detector(name, det_batch):
     model.init_weights()  # as training does; until then, SSD's L2Norm holds whatever was in its memory
     if name in MILLIONS:
         assert sum(p.numel() for p in model.parameters()) / 1e6 == pytest.approx(MILLIONS[name], rel=0.03)
-    scaling = task_of(cfg).describe_input(cfg)
+    scaling = project_of_config(cfg).training.describe_input(cfg)
     images, samples = det_batch(len(scaling["mean"]), (512, 512) if name == "ssd512_ssdd" else (128, 96))
     if name == "ssd512_ssdd":
         images, samples = images[:1], samples[:1]
@@ -73,7 +74,7 @@ def test_detector(name, det_batch):
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_classifier(name):
     cfg = load_config(name)
-    model, recipe = build(cfg), Recipe(**task_of(cfg).describe_input(cfg))
+    model, recipe = build(cfg), Recipe(**project_of_config(cfg).training.describe_input(cfg))
     images = torch.from_numpy(np.stack([recipe.image(np.sin(np.arange(300) / period)) for period in (9, 30)]))
     loss = model(images, [DataSample().set_gt_label(label) for label in (0, 1)], mode="loss")["loss"]
     loss.backward()
@@ -86,7 +87,7 @@ def test_classifier(name):
 def test_boat_config_has_the_model_of_a_tested_one(name):
     cfg = load_config(name)
     assert cfg.model == load_config(f"{name.rpartition('_')[0]}_ucr").model
-    recipe = Recipe(**task_of(cfg).describe_input(cfg))
+    recipe = Recipe(**project_of_config(cfg).training.describe_input(cfg))
     if name.endswith("-paper") and not recipe.raw:
         assert recipe.image(np.arange(300.0)).shape == (3, 224, 224)
         assert (cfg.optim_wrapper.optimizer.lr, cfg.train_dataloader.batch_size) == (0.01, 32)

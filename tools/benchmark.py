@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mmship.errors import UserError
-from mmship_tools.command import Arguments, command, positive
+from mmship_tools.command import Arguments, add_custom_imports_option, add_data_option, command, positive, project_of
 
 if TYPE_CHECKING:
     from mmship.benchmark.results import Result
@@ -39,7 +39,8 @@ def _runs(config: str, name: str, args: argparse.Namespace) -> list[Result] | st
 def main(argv: Arguments) -> None:
     parser = argparse.ArgumentParser("mmship benchmark", description=__doc__)
     parser.add_argument("configs", nargs="+", metavar="CONFIG", help="configs; or model files or work directories")
-    parser.add_argument("--data", type=Path, help="the data set's folder, as downloaded")
+    add_data_option(parser)
+    add_custom_imports_option(parser)
     parser.add_argument("--minutes", type=positive, help="training time for each config and seed")
     parser.add_argument("--from-scratch", action="store_true", help="load no pre-trained weights")
     parser.add_argument("--seeds", type=lambda text: int(positive(text)) or 1, default=1, help="runs of each config")
@@ -49,7 +50,6 @@ def main(argv: Arguments) -> None:
     args = parser.parse_args(argv)
 
     from mmship.benchmark.report import write_tables
-    from mmship_tools.benchmark_run import project_of
 
     names = [Path(config).name.removesuffix(".py").removesuffix(".safetensors") for config in args.configs]
     if repeated := [name for name in names if names.count(name) > 1]:
@@ -59,7 +59,7 @@ def main(argv: Arguments) -> None:
     tested = {name: runs[0] for name, runs in outcomes.items() if not isinstance(runs, str) and runs[0].scores}
     for task in {result.task for result in tested.values()}:
         results = {name: result for name, result in tested.items() if result.task == task}
-        project_of(task).save_plots(results, {name: rows[name] for name in results}, args.out)
+        project_of(task).benchmarking.save_plots(results, {name: rows[name] for name in results}, args.out)
     print((args.out / "results.md").read_text("utf-8"))
     if failed := [f"{name} ({runs})" for name, runs in outcomes.items() if isinstance(runs, str)]:
         raise UserError(f"the other results are in {args.out}, but these failed: {'; '.join(failed)}")

@@ -6,28 +6,25 @@ import multiprocessing
 import os
 import sys
 import threading
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 
 from mmship.benchmark.results import RESULT_FILE, Result
+from mmship.custom_imports import import_custom
 from mmship.errors import UserError
 from mmship.files import replacing
 from mmship.model_file import NAME_IN_WORK_DIR, SUFFIX, open_model
 from mmship_tools import train
-from mmship_tools.command import task_of
+from mmship_tools.command import project_of, project_of_config
 
 LOG_FILE = "log.txt"
-
-
-def project_of(task: str) -> ModuleType:
-    return import_module("swintfrm.benchmark" if task == "detection" else "empvit.benchmark")
 
 
 def check_settings(folder: Path, config: str, args: argparse.Namespace) -> None:
     """A folder is only reused for the run that it was started as."""
     names = ("minutes", "from_scratch", "cfg_options", "untrained")
-    settings = {"config": config, "data": args.data and str(args.data.resolve())} | {n: vars(args)[n] for n in names}
+    settings = {"config": config, "data": os.pathsep.join(str(root.resolve()) for root in args.data) or None} | {
+        n: vars(args)[n] for n in names
+    }
     path = folder / "settings.json"
     started = (folder / "last.pth").exists() or (folder / RESULT_FILE).exists()
     if started and path.exists() and (earlier := json.loads(path.read_bytes())) != settings:
@@ -43,11 +40,11 @@ def _untrained(config: str, args: argparse.Namespace) -> Result:
     from mmship.training.configs import load_config, parse_options
 
     cfg = load_config(config, parse_options(args.cfg_options))
-    task = task_of(cfg)
-    project = project_of(task.name)
-    model = build_from_config(cfg.model, task.name)
+    project = project_of_config(cfg)
+    model = build_from_config(cfg.model, project.task)
     model.init_weights()
-    return Result(task.name, measure_cost(model, project.GRAPH_MODULE, project.cost_input(task.describe_input(cfg))))
+    batch = project.benchmarking.cost_input(project.training.describe_input(cfg))
+    return Result(project.task, measure_cost(model, project.benchmarking.build_graph, batch))
 
 
 def _trained(config: str, seed: int, folder: Path, args: argparse.Namespace) -> Result:
@@ -56,15 +53,18 @@ def _trained(config: str, seed: int, folder: Path, args: argparse.Namespace) -> 
 
     is_model = Path(config).is_dir() or Path(config).suffix == SUFFIX
     if not is_model and not (folder / NAME_IN_WORK_DIR).exists():
-        flags = [f"--{name}={vars(args)[name]}" for name in ("data", "minutes") if vars(args)[name]]
-        flags += ["--from-scratch"] * args.from_scratch
+        flags = [f"--data={root}" for root in args.data]
+        if args.minutes:
+            flags.append(f"--minutes={args.minutes}")
+        if args.from_scratch:
+            flags.append("--from-scratch")
         options = ["--cfg-options", f"randomness.seed={seed}", *args.cfg_options]
         train.main.__wrapped__([config, f"--work-dir={folder}", "--resume", *flags, *options])
     model_file = open_model(config if is_model else folder)
-    project = project_of(model_file.task)
-    cost = measure_cost(build_model(model_file), project.GRAPH_MODULE, project.cost_input(model_file.input))
+    benchmarking = project_of(model_file.task).benchmarking
+    cost = measure_cost(build_model(model_file), benchmarking.build_graph, benchmarking.cost_input(model_file.input))
     result = Result(model_file.task, cost, training=model_file.training)
-    project.assess(model_file.path, args.data, folder, result)
+    benchmarking.assess(model_file.path, args.data, folder, result)
     return result
 
 
@@ -81,4 +81,5 @@ def run_in_this_process(config: str, seed: int, folder: Path, args: argparse.Nam
     with (folder / LOG_FILE).open("a") as log:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(log.fileno(), stream.fileno())
+    import_custom(args.custom_imports)
     (_untrained(config, args) if args.untrained else _trained(config, seed, folder, args)).save(folder)

@@ -32,7 +32,7 @@ def main(argv: Arguments) -> None:
 
     scan_files = (file for given in args.inputs for file in files_below(Path(given)))
     refuse_to_overwrite(chain(scan_files, [args.site], open_model(args.model).files), [args.out])
-    inferencer = BoatInferencer(args.model, args.site, args.device, args.runtime)
+    inferencer = BoatInferencer(args.model, args.site, args.device, args.runtime, args.custom_imports)
     if inferencer.model_file.training.get("data") == "SimulatedBoatDataset":
         print(f"mmship: {args.model} was trained on simulated boats only", file=sys.stderr)
     sources = [source for given in args.inputs for source in inferencer.expand(given)]

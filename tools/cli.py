@@ -9,6 +9,7 @@ from mmship import __version__
 
 COMMANDS = {
     "demo": "run the shipped models on simulated data",
+    "configs": "list the shipped models and the configs",
     "train": "train a config and write its model file",
     "test": "score a model on test data",
     "detect": "find ships in SAR images",

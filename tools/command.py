@@ -5,7 +5,6 @@ import math
 import sys
 from collections.abc import Callable, Sequence
 from functools import wraps
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,7 @@ from mmship.errors import UserError
 if TYPE_CHECKING:
     from mmengine import Config
 
-    from mmship.training.task import Task
+    from mmship.project import Project
 
 Arguments = Sequence[str] | None
 
@@ -76,8 +75,20 @@ def fraction(text: str) -> float:
     return float(text)
 
 
+def add_data_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--data", type=Path, action="append", default=[], help="a data set's folder, as downloaded; may be repeated"
+    )
+
+
+def add_custom_imports_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--custom-imports", nargs="+", default=[], metavar="MODULE", help="your own modules, whose parts the model uses"
+    )
+
+
 def add_config_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--data", type=Path, help="the data set's folder, as downloaded")
+    add_data_option(parser)
     parser.add_argument("--work-dir", type=Path, help="where logs and results go (default: work_dirs/CONFIG)")
     parser.add_argument("--cfg-options", nargs="+", default=[], metavar="K=V", help="override config entries")
     parser.add_argument("--launcher", choices=["none", "pytorch", "slurm"], default="none")
@@ -87,22 +98,28 @@ def add_config_options(parser: argparse.ArgumentParser) -> None:
 def add_runtime_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
     parser.add_argument("--runtime", choices=["torch", "onnx", "openvino"], help="default: the fastest at hand")
+    add_custom_imports_option(parser)
 
 
-def configure(name: str, args: argparse.Namespace) -> tuple[Config, Task]:
-    """The config with `add_config_options`' flags applied, and its project's task."""
+def configure(name: str, args: argparse.Namespace, roots: Sequence[Path]) -> tuple[Config, Project]:
+    """The config with `add_config_options`' flags applied, and its project."""
     from mmship.training.configs import load_config, parse_options
 
     cfg = load_config(name, parse_options(args.cfg_options))
     cfg.launcher = args.launcher
     if args.work_dir:
         cfg.work_dir = str(args.work_dir)
-    task = task_of(cfg)
-    task.use_data(cfg, args.data)
-    return cfg, task
+    project = project_of_config(cfg)
+    project.training.use_data(cfg, roots)
+    return cfg, project
 
 
-def task_of(cfg: Config) -> Task:
-    if cfg.get("default_scope") == "mmpretrain":
-        return import_module("empvit.task").CLASSIFICATION
-    return import_module("swintfrm.task").DETECTION
+def project_of(task: str) -> Project:
+    from empvit.plugin import Classification
+    from swintfrm.plugin import Detection
+
+    return Classification() if task == Classification.task else Detection()
+
+
+def project_of_config(cfg: Config) -> Project:
+    return project_of("classification" if cfg.get("default_scope") == "mmpretrain" else "detection")

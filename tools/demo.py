@@ -16,8 +16,8 @@ def _run(tool: ModuleType, *arguments: object) -> None:
 
 
 def _ships(out: Path) -> None:
-    from swintfrm.drawing import save_picture
-    from swintfrm.simulate import simulate_scene
+    from swintfrm.data.simulate import simulate_scene
+    from swintfrm.results.drawing import save_picture
 
     image, ships = simulate_scene()
     scene, table = out / "simulated_scene.png", out / "simulated_ships.csv"
@@ -31,11 +31,11 @@ def _boats(out: Path) -> None:
     import numpy as np
 
     from empvit.contours.recipe import Recipe
-    from empvit.contours.site import Site
-    from empvit.finding import still_boat
-    from empvit.pictures import save_scan_picture
+    from empvit.pictures.stages import save_scan_picture
     from empvit.simulator.hulls import HULLS, hull_outline
     from empvit.simulator.scanner import views_around
+    from empvit.tracking.boats import still_boat
+    from empvit.tracking.site import Site
 
     rng = np.random.default_rng(0)
     boats, table = out / "simulated_boats", out / "simulated_boats.csv"

@@ -5,8 +5,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from mmship.custom_imports import import_custom
 from mmship.model_file import open_model
-from mmship_tools.command import Arguments, command, task_of
+from mmship_tools.command import Arguments, command, project_of_config
 from mmship_tools.export import add_export_options, export
 
 
@@ -20,6 +21,7 @@ def main(argv: Arguments) -> None:
     parser.add_argument("--work-dir", required=True, type=Path, help="a new folder")
     add_export_options(parser)
     args = parser.parse_args(argv)
+    import_custom(args.custom_imports)
     with tempfile.TemporaryDirectory() as scratch:
         if args.checkpoint:
             from mmship.openmmlab.checkpoints import read_checkpoint
@@ -27,7 +29,7 @@ def main(argv: Arguments) -> None:
             from mmship.training.packaging import package
 
             cfg = load_config(args.model)
-            model_file = package(cfg, task_of(cfg), read_checkpoint(args.checkpoint), Path(scratch))
+            model_file = package(cfg, project_of_config(cfg), read_checkpoint(args.checkpoint), Path(scratch))
         else:
             model_file = open_model(args.model)
         export(model_file, args.deploy_config, args.data or args.image, args.work_dir, args.int8)

@@ -10,7 +10,7 @@ from mmship.files import refuse_to_overwrite
 from mmship.model_file import open_model
 from mmship.progress import track
 from mmship_tools.command import Arguments, Skipped, add_runtime_options, command, fraction
-from swintfrm.scenes.options import SceneOptions
+from swintfrm.search.options import SceneOptions
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -39,10 +39,11 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Arguments) -> None:
     args = _parser().parse_args(argv)
 
-    from swintfrm.drawing import draw_findings, picture_names, save_picture
-    from swintfrm.images import is_scene, list_images
-    from swintfrm.outputs import MAP_SUFFIXES, check_output, write_findings
-    from swintfrm.scenes.batch import Job, SceneBatch
+    from swintfrm.imagery.inputs import is_scene, list_images
+    from swintfrm.plugin.detect_job import DetectJob
+    from swintfrm.results.drawing import draw_findings, picture_names, save_picture
+    from swintfrm.results.outputs import MAP_SUFFIXES, check_output, write_findings
+    from swintfrm.search.batch import SceneBatch
 
     outs = list(dict.fromkeys(args.out or []))
     suffixes = {out.suffix.lower() for out in outs}
@@ -50,14 +51,14 @@ def main(argv: Arguments) -> None:
         raise UserError(f"{args.land}: no such file of land polygons")
     paths = list(dict.fromkeys(image for given in args.inputs for image in list_images(given)))
     names = dict(zip(paths, picture_names(paths), strict=True))
-    pictures = [args.show_dir / name for name in names.values() if args.show_dir]
-    refuse_to_overwrite([*paths, args.land, *open_model(args.model).files], [*outs, *pictures])
+    picture_files = [args.show_dir / name for name in names.values() if args.show_dir]
+    refuse_to_overwrite([*paths, args.land, *open_model(args.model).files], [*outs, *picture_files])
     for out in outs:
         check_output(out)
     options = SceneOptions(args.values, args.land, args.land_margin, not args.no_skip)
-    job = Job.anywhere(
-        args.model, args.device, args.runtime, args.score, options, bool(args.show_dir) or ".html" in suffixes
-    )
+    pictures = bool(args.show_dir) or ".html" in suffixes
+    settings = (args.device, args.runtime, args.score, options, pictures, tuple(args.custom_imports))
+    job = DetectJob(args.model, *settings).with_absolute_paths()
     classes = job.inferencer().model_file.classes
     scenes = dict.fromkeys(path for path in paths if is_scene(Path(path)))
     images = [path for path in paths if path not in scenes]

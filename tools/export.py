@@ -5,17 +5,18 @@ import contextlib
 import io
 import sys
 import warnings
-from importlib import import_module
 from pathlib import Path
 
+from mmship.custom_imports import import_custom
 from mmship.errors import UserError
 from mmship.model_file import ModelFile, open_model
-from mmship_tools.command import Arguments, command
+from mmship_tools.command import Arguments, add_custom_imports_option, command, project_of
 
 
 def add_export_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--int8", action="store_true", help="quantise an OpenVINO export, calibrated on --data")
     parser.add_argument("--data", type=Path, help="your images or scans, to compare on (default: simulated ones)")
+    add_custom_imports_option(parser)
 
 
 def export(model_file: ModelFile, deploy_config: str, data: Path | None, out: Path, int8: bool) -> None:
@@ -30,8 +31,8 @@ def export(model_file: ModelFile, deploy_config: str, data: Path | None, out: Pa
 
     require_mmdeploy()
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-        project = import_module("swintfrm.deploy" if model_file.task == "detection" else "empvit.deploy")
-        report = export_model(model_file, load_config(deploy_config), project.export_task(model_file, data), out, int8)
+        task = project_of(model_file.task).exporting.export_task(model_file, data)
+        report = export_model(model_file, load_config(deploy_config), task, out, int8)
     print(f"Wrote {out}: {report}")
 
 
@@ -43,6 +44,7 @@ def main(argv: Arguments) -> None:
     parser.add_argument("--out", required=True, type=Path, help="a new folder")
     add_export_options(parser)
     args = parser.parse_args(argv)
+    import_custom(args.custom_imports)
     model_file = open_model(args.model)
     export(model_file, f"{model_file.task}_{args.to}", args.data, args.out, args.int8)
 

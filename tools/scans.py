@@ -38,9 +38,9 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Arguments) -> None:
     args = _parser().parse_args(argv)
 
-    from empvit.contours.site import Site, nearest_by_direction
+    from empvit.pictures.survey import PICTURE_PATTERN, Survey
     from empvit.scans.sources import ReadOptions, files_of, is_live, read_scans
-    from empvit.survey import PICTURE_PATTERN, Survey
+    from empvit.tracking.site import Site, nearest_by_direction
 
     if args.record and not is_live(args.input):
         raise UserError(f"{args.input}: --record is for a live scanner, tcp://HOST:PORT")

@@ -26,7 +26,7 @@ def main(argv: Arguments) -> None:
 
     from mmship.training import run
 
-    cfg, task = configure(args.config, args)
+    cfg, project = configure(args.config, args, args.data)
     if args.from_scratch:
         run.start_from_scratch(cfg)
     if args.amp:
@@ -36,7 +36,7 @@ def main(argv: Arguments) -> None:
     if args.auto_scale_lr:
         base = cfg.get("auto_scale_lr", {}).get("base_batch_size", cfg.train_dataloader.batch_size)
         cfg.auto_scale_lr = dict(enable=True, base_batch_size=base)
-    print(f"Wrote {run.train(cfg, task, args.resume)}")
+    print(f"Wrote {run.train(cfg, project, args.resume)}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 default_hooks = dict(
     # Progress is logged by the clock and last.pth is kept whole; see mmship.training.hooks.
     logger=dict(type="LoggerHook", interval=1000, interval_exp_name=10**9),
-    checkpoint=None,
+    checkpoint=dict(type="LastCheckpointHook"),
 )
 env_cfg = dict(cudnn_benchmark=False, dist_cfg=dict(backend="nccl"))
 randomness = dict(seed=0)

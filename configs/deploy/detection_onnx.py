@@ -1,3 +1,4 @@
+# Exports a detector to ONNX.
 _base_ = "../_base_/onnx.py"
 
 onnx_config = dict(

@@ -1,1 +1,2 @@
+# CaiT, for your boats, with the paper's recipe.
 _base_ = ["../_base_/classifiers/cait.py", "../_base_/boats_paper.py"]

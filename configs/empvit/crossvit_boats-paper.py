@@ -1,1 +1,2 @@
+# CrossViT, for your boats, with the paper's recipe.
 _base_ = ["../_base_/classifiers/crossvit.py", "../_base_/boats_paper.py"]

@@ -1,1 +1,2 @@
+# EMPViT-Base++, for a UCR set.
 _base_ = ["../_base_/classifiers/empvit-base-plus-plus.py", "../_base_/ucr.py"]

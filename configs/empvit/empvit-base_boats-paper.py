@@ -1,1 +1,2 @@
+# EMPViT-Base, for your boats, with the paper's recipe.
 _base_ = ["../_base_/classifiers/empvit-base.py", "../_base_/boats_paper.py"]

@@ -1,4 +1,4 @@
-# The shipped model. It has seen simulated boats only.
+# The shipped classifier: EMPViT-Base, on simulated boats only.
 _base_ = "./empvit-base_boats.py"
 
 simulated = dict(type="SimulatedBoatDataset")

@@ -1,1 +1,2 @@
+# GoogLeNet, for your boats, with the paper's recipe.
 _base_ = ["../_base_/classifiers/googlenet.py", "../_base_/boats_paper.py"]

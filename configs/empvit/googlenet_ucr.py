@@ -1,1 +1,2 @@
+# GoogLeNet, for a UCR set.
 _base_ = ["../_base_/classifiers/googlenet.py", "../_base_/ucr.py"]

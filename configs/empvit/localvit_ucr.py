@@ -1,1 +1,2 @@
+# LocalViT, for a UCR set.
 _base_ = ["../_base_/classifiers/localvit.py", "../_base_/ucr_224.py"]

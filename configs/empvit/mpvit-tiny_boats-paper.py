@@ -1,1 +1,2 @@
+# MPViT-tiny, for your boats, with the paper's recipe.
 _base_ = ["../_base_/classifiers/mpvit-tiny.py", "../_base_/boats_paper.py"]

@@ -1,1 +1,2 @@
+# ViT-Base, for your boats, with the paper's recipe.
 _base_ = ["../_base_/classifiers/vit-base.py", "../_base_/boats_paper.py"]

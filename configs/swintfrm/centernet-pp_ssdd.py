@@ -1,4 +1,4 @@
-# Built from the published description: CenterNet++ has no public code.
+# CenterNet++, built from its published description: it has no public code.
 _base_ = "./centernet_ssdd.py"
 
 model = dict(

@@ -1,4 +1,4 @@
-# Nothing is trained: `mmship train` only chooses the score threshold on the validation images.
+# Two-parameter CFAR. Training only chooses its threshold.
 _base_ = ["../_base_/runtime.py", "../_base_/ssdd_cpu.py"]
 
 model = dict(

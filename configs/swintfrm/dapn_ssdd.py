@@ -1,4 +1,4 @@
-# Built from the published description: DAPN has no public code.
+# DAPN, built from its published description: it has no public code.
 _base_ = "./faster-rcnn_ssdd.py"
 
 model = dict(neck=dict(type="DenseAttentionPyramid"))

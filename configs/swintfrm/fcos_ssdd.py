@@ -1,3 +1,4 @@
+# FCOS with ResNet-101.
 _base_ = ["../_base_/runtime.py", "../_base_/ssdd.py", "../_base_/sgd_300e.py"]
 
 from mmship.training.configs import stock_model

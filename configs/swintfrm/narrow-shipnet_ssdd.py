@@ -1,4 +1,4 @@
-# The paper's model at a quarter of its width, with the CPU recipe: for the ablation table without a GPU.
+# The paper's model at a quarter of its width, with the CPU recipe.
 _base_ = ["../_base_/runtime.py", "../_base_/shipnet-l.py", "../_base_/ssdd_cpu.py"]
 
 model = dict(

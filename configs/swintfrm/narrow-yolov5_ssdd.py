@@ -1,3 +1,4 @@
+# YOLOv5 at a quarter of the width, with the CPU recipe.
 _base_ = "./narrow-shipnet_ssdd.py"
 
 model = dict(

@@ -1,3 +1,4 @@
+# YOLOv5l with Swin blocks.
 _base_ = "./yolov5l_ssdd.py"
 
 model = dict(backbone=dict(swin=True))

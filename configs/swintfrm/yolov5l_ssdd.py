@@ -1,3 +1,4 @@
+# YOLOv5l, the paper's base model.
 _base_ = "./shipnet-l_ssdd.py"
 
 model = dict(

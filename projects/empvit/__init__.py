@@ -2,7 +2,7 @@
 
 from mmship.openmmlab.registration import extend
 
-extend("mmpretrain", "empvit.parts")
+extend("mmpretrain", "empvit.plugin.parts")
 
 
 def __getattr__(name: str) -> type:

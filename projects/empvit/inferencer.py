@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from empvit.contours.recipe import Recipe
-from empvit.contours.site import Site
 from empvit.data.boats import NO_BOAT, UNKNOWN, boat_folders, site_of, view_files
 from empvit.data.ucr import read_ucr
-from empvit.finding import (
+from empvit.scans.scan import Scan
+from empvit.scans.sources import ReadOptions, is_live, is_scan_file, read_scans
+from empvit.tracking.boats import (
     SHORTEST_STREAM,
     Sighting,
     boat_in_view,
@@ -21,15 +22,21 @@ from empvit.finding import (
     read_view,
     require_points,
 )
-from empvit.passings import follow_passings
-from empvit.scans.scan import Scan
-from empvit.scans.sources import ReadOptions, is_live, is_scan_file, read_scans
+from empvit.tracking.passings import follow_passings
+from empvit.tracking.site import Site
+from mmship.custom_imports import import_custom
 from mmship.errors import UserError
 from mmship.model_file import open_model
 from mmship.runtimes.loading import load_network
 from mmship.runtimes.network import raising
 
 Source = str | Path | np.ndarray
+
+
+def _build_graph(model: Any) -> Any:
+    from empvit.models.graph import build_graph  # PyTorch, which a cached model does not need
+
+    return build_graph(model)
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,7 @@ class BoatInferencer:
     Args:
         model: A shipped model's name, a model file, a work directory or an export directory.
         site: A site file, or a Site.
-        device, runtime: As for `mmship classify`.
+        device, runtime, custom_imports: As for `mmship classify`.
     """
 
     def __init__(
@@ -61,12 +68,14 @@ class BoatInferencer:
         site: str | Path | Site | None = None,
         device: str | None = None,
         runtime: str | None = None,
+        custom_imports: str | Sequence[str] = (),
     ) -> None:
+        import_custom(custom_imports)
         self.given_site = Site.load(Path(site)) if isinstance(site, str | Path) else site
         self.site = self.given_site or Site()
         self.model_file = open_model(model, "classification")
         self.recipe = Recipe(**self.model_file.input)
-        self.network = load_network(self.model_file, "empvit.graph", device, runtime)
+        self.network = load_network(self.model_file, _build_graph, device, runtime)
 
     def __call__(self, inputs: Source | Sequence[Source], **options: Any) -> list[dict[str, Any]]:
         """One dict for each boat or series, in order. `options` are `ReadOptions`' fields.

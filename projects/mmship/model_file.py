@@ -3,12 +3,12 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError, safe_open
 
+from mmship.catalogue import shipped_models
 from mmship.errors import UserError
 from mmship.files import replacing
 
@@ -74,13 +74,6 @@ class ModelFile:
         with replacing(self.path) as scratch:
             tensors = {name: tensor.contiguous().clone() for name, tensor in weights.items()}
             scratch.write_bytes(save(tensors, {"mmship": self.description()}))
-
-
-def shipped_models() -> dict[str, Path]:
-    """The model files installed with the projects, by name."""
-    specs = [find_spec(project) for project in ("swintfrm", "empvit")]
-    folders = [Path(spec.origin).with_name("weights") for spec in specs if spec and spec.origin]
-    return {path.stem: path for folder in folders for path in folder.glob(f"*{SUFFIX}")}
 
 
 def open_model(model: str | Path, task: str | None = None) -> ModelFile:

@@ -2,7 +2,7 @@
 
 from mmship.openmmlab.registration import extend
 
-extend("mmdet", "swintfrm.parts")
+extend("mmdet", "swintfrm.plugin.parts")
 
 
 def __getattr__(name: str) -> type:

@@ -1,29 +1,41 @@
 """Ship detection from Python."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from mmship.custom_imports import import_custom
 from mmship.errors import UserError
 from mmship.files import refuse_to_overwrite
 from mmship.model_file import open_model
 from mmship.progress import track
 from mmship.runtimes.loading import load_network
 from mmship.runtimes.network import Outputs, raising
-from swintfrm.detections import Detections, read_outputs
-from swintfrm.drawing import draw_findings, picture_names, save_picture
-from swintfrm.findings import Findings
-from swintfrm.images import as_image, is_scene, list_images, needs_tiles, read_image
-from swintfrm.network_input import InputScaling
-from swintfrm.scenes.options import SceneOptions
+from swintfrm.imagery.inputs import is_scene, list_images, needs_tiles
+from swintfrm.imagery.network_input import InputScaling
+from swintfrm.imagery.raster import array_raster
+from swintfrm.imagery.reading import as_image, read_image
+from swintfrm.results.detections import Detections, read_outputs
+from swintfrm.results.drawing import draw_findings, picture_names, save_picture
+from swintfrm.results.findings import Findings
+from swintfrm.search.options import SceneOptions
+
+if TYPE_CHECKING:
+    from swintfrm.search.scene import Look, Scene
 
 DEFAULT_MODEL = "shipnet-n_ssdd"
 
 Source = str | Path | np.ndarray
+
+
+def _build_graph(model: Any) -> Any:
+    from swintfrm.models.graph import build_graph  # PyTorch, which a cached model does not need
+
+    return build_graph(model)
 
 
 def _name(source: Source) -> str:
@@ -43,14 +55,20 @@ class ShipInferencer:
         model: A shipped model's name, a model file, a work directory or an export directory.
         device: `cpu`, `cuda` or `cuda:N`; by default a GPU if there is one.
         runtime: `torch`, `onnx` or `openvino`; by default the fastest at hand.
+        custom_imports: Your own modules, whose parts the model uses.
     """
 
     def __init__(
-        self, model: str | Path = DEFAULT_MODEL, device: str | None = None, runtime: str | None = None
+        self,
+        model: str | Path = DEFAULT_MODEL,
+        device: str | None = None,
+        runtime: str | None = None,
+        custom_imports: str | Sequence[str] = (),
     ) -> None:
+        import_custom(custom_imports)
         self.model_file = open_model(model, "detection")
         self.scaling = InputScaling(**self.model_file.input)
-        self.network = load_network(self.model_file, "swintfrm.graph", device, runtime)
+        self.network = load_network(self.model_file, _build_graph, device, runtime)
 
     def __call__(
         self,
@@ -84,7 +102,8 @@ class ShipInferencer:
             results["predictions"].append(prediction)
             if pictures:
                 picture = draw_findings(findings, self.model_file.classes)
-                results["visualization"] += [picture] * return_vis
+                if return_vis:
+                    results["visualization"].append(picture)
                 if out_dir:
                     save_picture(picture, Path(out_dir, "vis", name))
         return results
@@ -101,7 +120,7 @@ class ShipInferencer:
         options = options or SceneOptions()
         for scenes, group in groupby(sources, _is_scene):
             if scenes:
-                yield from (self._search_scene(scene, threshold, options, pictures) for scene in group)
+                yield from (self._open_and_search(scene, threshold, options, pictures) for scene in group)
             else:
                 yield from self.search_images(list(group), threshold, options.values, pictures, batch_size)
 
@@ -158,18 +177,29 @@ class ShipInferencer:
 
         return self.network.map(sources, prepare, finish, batch_size)
 
-    def detect_tiles(self, windows: Sequence[Any], load: Any, threshold: float | None = None) -> Iterator[Any]:
-        return iter(track(raising(self.detect(windows, load, threshold)), len(windows), "Tiles"))
+    def search_scene(self, name: str, scene: Scene, looks: Sequence[Look], threshold: float | None = None) -> Findings:
+        from swintfrm.search.ships import ships_in
 
-    def _search_scene(
+        outcomes = track(raising(self.detect(looks, scene.tile, threshold)), len(looks), "Tiles")
+        return ships_in(scene, name, [(placement, found) for placement, found in outcomes if placement])
+
+    def _open_and_search(
         self, source: Source, threshold: float | None, options: SceneOptions, pictures: bool
     ) -> Findings | UserError:
-        from swintfrm.scenes.raster import open_raster  # GDAL and PROJ are slow to import
-        from swintfrm.scenes.search import SceneSearch
+        from swintfrm.imagery.opening import open_raster  # GDAL and PROJ are slow to import
+        from swintfrm.search.scene import Scene
+        from swintfrm.search.ships import add_pictures
 
         try:
-            with open_raster(source if isinstance(source, np.ndarray) else Path(source)) as raster:
-                search = SceneSearch(raster, options, min(self.scaling.scale) if self.scaling.scale else None)
-                return search.run(_name(source), partial(self.detect_tiles, threshold=threshold), pictures)
+            with ExitStack() as stack:
+                if isinstance(source, np.ndarray):
+                    raster = array_raster(source if source.ndim == 2 else as_image(source))
+                else:
+                    raster = stack.enter_context(open_raster(Path(source)))
+                scene = Scene(raster, options, min(self.scaling.scale) if self.scaling.scale else None)
+                findings = self.search_scene(_name(source), scene, scene.looks(), threshold)
+                if pictures:
+                    add_pictures(scene, findings)
+                return findings
         except UserError as error:
             return error

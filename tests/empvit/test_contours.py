@@ -6,15 +6,15 @@ from pyts.image import GramianAngularField
 
 from empvit.contours.clean import drop_isolated_points
 from empvit.contours.colour import pseudo_colour
-from empvit.contours.cut import cut_boats
 from empvit.contours.fit import fit_polynomials, split_segments
 from empvit.contours.gasf import gasf
 from empvit.contours.recipe import Recipe
-from empvit.contours.site import Site, nearest_by_direction
 from empvit.contours.stitch import join_views, stitch_polynomials
 from empvit.data.augment import augment_image
 from empvit.simulator.hulls import HULLS, hull_outline
 from empvit.simulator.scanner import cast_rays, place, scan_outlines
+from empvit.tracking.clusters import cut_boats
+from empvit.tracking.site import Site, nearest_by_direction
 from mmship.errors import UserError
 
 

@@ -1,7 +1,6 @@
 """The files in model_files/ were written by earlier releases. They must never be written again."""
 
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ from mmship.errors import UserError
 from mmship.model_file import open_model
 from mmship.openmmlab.building import build_from_config, build_model
 from mmship.training.configs import load_config
+from mmship_tools.command import project_of
 
 FILES = sorted(Path(__file__).with_name("model_files").glob("*.safetensors"))
 
@@ -22,10 +22,9 @@ FILES = sorted(Path(__file__).with_name("model_files").glob("*.safetensors"))
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_a_released_model_file_gives_the_outputs_stored_in_it(path):
     model = open_model(path)
-    graph = import_module({"detection": "swintfrm.graph", "classification": "empvit.graph"}[model.task])
     images = torch.arange(3 * 64 * 96).reshape(1, 3, 64, 96).div(7).sin()[:, : len(model.input.get("mean", "rgb"))]
     with torch.no_grad():
-        outputs = graph.build_graph(build_model(model))(images)
+        outputs = project_of(model.task).benchmarking.build_graph(build_model(model))(images)
     np.testing.assert_allclose([float(x.square().mean()) for x in outputs], model.training["outputs"], rtol=1e-4)
 
 

@@ -37,6 +37,21 @@ def test_roi_align():
     )
 
 
+@pytest.mark.parametrize("low", [torch.bfloat16, torch.float16])
+def test_ops_take_the_mixed_types_that_autocast_gives(low):
+    features, rois = torch.randn(1, 3, 16, 16).to(low).requires_grad_(), torch.tensor([[0.0, 1, 2, 13, 11]])
+    shifted = torch.tensor([[0.0, 257.3, 33.1, 480.9, 301.7]])  # 16 bits cannot hold these edges
+    for regions, scale in ((rois, 1), (shifted, 1 / 32)):
+        with torch.autocast("cpu", low):
+            pooled = ops.roi_align(features, regions, (3, 3), scale)
+        exact = torchvision.ops.roi_align(features.float(), regions, (3, 3), scale, aligned=True)
+        torch.testing.assert_close(pooled, exact.to(low))
+        torch.testing.assert_close(*(torch.autograd.grad(x.sum(), features)[0] for x in (pooled, exact)))
+    boxes = torch.tensor([[0.0, 0, 10, 10], [1, 0, 11, 10], [20, 0, 30, 10]])
+    for box_type in (torch.float32, low):
+        assert ops.nms(boxes.to(box_type), torch.tensor([0.5, 0.9, 0.7]).to(low), 0.5)[1].tolist() == [1, 2]
+
+
 def test_deformable_convolution():
     assert_same_values_and_gradients(
         lambda x, offset, weight: ops.deform_conv2d(x, offset, weight, (1, 2), 1),
@@ -71,7 +86,7 @@ def test_a_mixed_install_is_named(monkeypatch, capsys):
 
 def test_the_numpy_stages_import_no_torch_yet_the_parts_are_registered_afterwards():
     script = (
-        "import sys, swintfrm.scenes.search, swintfrm.data.mosaic, empvit.inferencer\n"
+        "import sys, swintfrm.search.scene, swintfrm.data.mosaic, empvit.inferencer\n"
         "assert not {'torch', 'mmengine'} & set(sys.modules)\n"
         "import mmdet.apis; from mmdet.registry import MODELS; assert MODELS.get('ShipNet')"
     )

@@ -7,7 +7,7 @@ import pytest
 from swintfrm import ShipInferencer
 from swintfrm.data.degrade import speckle
 from swintfrm.data.scoring import ScoredImage, score_detections
-from swintfrm.detections import Detections, read_outputs, select_detections
+from swintfrm.results.detections import Detections, read_outputs, select_detections
 
 LIMITS = dict(score_thr=0.001, nms_pre=50, nms=dict(iou_threshold=0.6), max_per_img=20, vote_iou=0.7)
 CENTRES = np.mgrid[25:1000:40, 25:1000:50].reshape(2, -1).T

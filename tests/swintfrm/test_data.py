@@ -11,8 +11,8 @@ from swintfrm.data.mosaic import MosaicMaker, MosaicRecipe
 from swintfrm.data.packing import SMALLEST_SIDE, Packing
 from swintfrm.data.scoring import Matches, ScoredImage, score_detections
 from swintfrm.data.splits import Splits
-from swintfrm.detections import Detections
-from swintfrm.network_input import InputScaling
+from swintfrm.imagery.network_input import InputScaling
+from swintfrm.results.detections import Detections
 
 LEAKED = "000006 000033 000093 000227 000237 000243 000456 000502 000634 000637 001108 001122"
 BOX = [10, 20, 30, 44]

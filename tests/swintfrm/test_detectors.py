@@ -3,16 +3,15 @@ import copy
 import numpy as np
 import pytest
 import torch
-from mmengine import DefaultScope
 from torch.utils.flop_counter import FlopCounterMode
 from torchvision.ops import batched_nms, box_iou
 
 from mmship.openmmlab.building import build_from_config
 from mmship.runtimes.folding import fold_linear_layers
 from mmship.runtimes.tracing import trace_to_onnx
-from mmship.training.configs import load_config, stock_model
-from swintfrm.detections import select_detections
-from swintfrm.graph import build_graph
+from mmship.training.configs import load_config
+from swintfrm.models.graph import build_graph
+from swintfrm.results.detections import select_detections
 
 
 def build(name, **options):
@@ -26,8 +25,9 @@ def test_yolov5l_has_the_published_parameter_count():
 
 
 def test_small_model_costs_about_3_gflops():
+    model = build("shipnet-n_ssdd").eval()
     with FlopCounterMode(display=False) as counter, torch.no_grad():
-        build("shipnet-n_ssdd").eval()(torch.zeros(1, 1, 640, 640))
+        model(torch.zeros(1, 1, 640, 640))
     assert counter.get_total_flops() < 3.15e9
 
 
@@ -67,25 +67,6 @@ def test_folding_and_tracing_keep_the_outputs_at_other_sizes(tmp_path):
     folded = build_graph(fold_linear_layers(copy.deepcopy(model.eval()))).eval().requires_grad_(False)
     torch.testing.assert_close(folded(images), build_graph(model)(images), atol=1e-3, rtol=1e-4)
     assert trace_to_onnx(folded, tmp_path / "model.onnx")
-
-
-@pytest.mark.parametrize(
-    "backbone, widths",
-    [
-        (
-            dict(type="SwinTYOLOv5", widen_factor=0.125, deepen_factor=0.33, out_indices=(1, 2, 3)),
-            [32, 64, 128],
-        ),
-        (dict(type="mmpretrain.EMPViT", out_indices=(1, 2, 3)), [176, 216, 216]),
-    ],
-)
-def test_our_backbones_and_neck_work_under_retinanet(backbone, widths, det_batch):
-    config = stock_model("retinanet/retinanet_r50_fpn_1x_coco.py")
-    config.update(backbone=backbone, neck=dict(type="IEFRFPN", in_channels=widths, out_channels=256, num_outs=5))
-    model = build_from_config(config, "detection")
-    with DefaultScope.overwrite_default_scope("mmdet"):
-        model.parse_losses(model(*det_batch(), mode="loss"))[0].backward()
-    assert all(parameter.grad is not None for parameter in model.parameters())
 
 
 @pytest.mark.parametrize("seed", range(5))

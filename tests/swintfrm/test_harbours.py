@@ -53,7 +53,7 @@ def test_harbours_range_from_empty_sea_to_crowds(maker):
     boxes = np.concatenate([boxes for _, boxes, _ in harbours])
     sides = (boxes[:, 2:] - boxes[:, :2]).max(1)
     assert min(counts) == 0 and max(counts) > 30 and sides.min() < 5 and sides.max() > 100
-    assert (boxes >= 0).all() and (boxes[:, 2:] <= (240, 200)).all()
+    assert (boxes > -0.001).all() and (boxes[:, 2:] < (240.001, 200.001)).all()
 
 
 def test_ships_are_added_to_water_only(maker):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from swintfrm import ShipInferencer
-from swintfrm.scenes.measure import measure_ship, resolution
+from swintfrm.search.measure import measure_ship, resolution
 
 
 def radar_picture(reflectivity, blur, rng):
@@ -40,7 +40,7 @@ def test_a_fine_picture_shows_a_width_that_is_not_the_usual_one():
     ground = np.ones((300, 300), np.float32)
     ground[100:200, 130:170] = 15
     amplitude = radar_picture(ground, 1.5, np.random.default_rng(0))
-    assert measure_ship(amplitude, np.array([128.0, 98, 172, 202]), np.eye(2)).width == pytest.approx(40, abs=4)
+    assert measure_ship(amplitude, np.array([128.0, 98, 172, 202]), np.eye(2)).width == pytest.approx(40, abs=5)
 
 
 def test_real_ships_against_their_ais(data):

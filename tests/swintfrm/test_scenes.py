@@ -19,13 +19,14 @@ from rasterio.control import GroundControlPoint
 
 from swintfrm import ShipInferencer
 from swintfrm.data.degrade import speckle
-from swintfrm.detections import Detections
-from swintfrm.scenes.batch import Job
-from swintfrm.scenes.options import SceneOptions
-from swintfrm.scenes.raster import open_raster
-from swintfrm.scenes.search import SceneSearch
-from swintfrm.scenes.tiles import merge_tiles, overlaps, tile_grid
-from swintfrm.simulate import simulate_scene
+from swintfrm.data.simulate import simulate_scene
+from swintfrm.imagery.opening import open_raster
+from swintfrm.imagery.windows import tile_grid
+from swintfrm.plugin.detect_job import DetectJob
+from swintfrm.results.detections import Detections
+from swintfrm.search.merging import merge_tiles, overlaps
+from swintfrm.search.options import SceneOptions
+from swintfrm.search.scene import Scene
 
 UTM = dict(crs="EPSG:32611", transform=rasterio.Affine(5, 0, 380_000, 0, -5, 3_700_000))  # sea off Los Angeles
 
@@ -83,9 +84,9 @@ def test_each_ship_gives_one_box_wherever_the_seams_fall(seed):
 
 def test_shifting_the_grid_keeps_the_real_detectors_ships(ships, sea, tmp_path):
     with open_raster(write_tiff(tmp_path / "sea.tif", sea[0], **UTM)) as raster:
-        search = SceneSearch(raster, SceneOptions(land="none"))
+        scene = Scene(raster, SceneOptions(land="none"))
         for shift in (0, 137, 415):
-            found = search.run("", ships.detect_tiles, shift=shift).found
+            found = ships.search_scene("", scene, scene.looks(shift)).found
             assert_one_box_each(found.boxes, sea[1])
             assert len(found.boxes) <= len(sea[1]) + 1
 
@@ -169,10 +170,8 @@ def test_sentinel_1_product(data, ships, sea, tmp_path):
         with open_raster(path) as raster:
             assert Geod(ellps="WGS84").inv(*raster.locate(grid[:, :2] + 0.5).T, *grid[:, 2:].T)[2].max() < 1
             assert raster.bands[1].calibration.over(0, 0, 32, 32)[0, 0] == pytest.approx(661.6, abs=0.1)
-            search = SceneSearch(raster, SceneOptions(land="none"))
-            findings = search.run(
-                "", lambda looks, load: ships.detect_tiles([x for x in looks if max(x.window) < 2000], load)
-            )
+            scene = Scene(raster, SceneOptions(land="none"))
+            findings = ships.search_scene("", scene, [look for look in scene.looks() if max(look.window) < 2000])
         assert_one_box_each(findings.found.boxes, sea[1] / 2)
         assert "calibrated" in findings.note and findings.locations[0].time.startswith("2022-10-02T20:51:2")
 
@@ -220,8 +219,8 @@ def test_a_bad_scene_is_reported_and_the_rest_are_not_searched_twice(mmship, sea
     assert "b.tif" in mmship("detect", "scenes", "--out", "ships.csv", status=2).err
     first = rows_of(Path("ships.csv").read_text())
     Path("scenes/b.tif").write_bytes(good)
-    searched, run = [], Job.run
-    monkeypatch.setattr(Job, "run", lambda job, scene: searched.append(scene) or run(job, scene))
+    searched, run = [], DetectJob.run
+    monkeypatch.setattr(DetectJob, "run", lambda job, scene: searched.append(scene) or run(job, scene))
     mmship("detect", "scenes", "--out", "ships.csv")
     assert searched == ["scenes/b.tif"]
     assert rows_of(Path("ships.csv").read_text()) == first + [row | {"image": "scenes/b.tif"} for row in first]

@@ -12,8 +12,11 @@ from PIL import Image
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from mmship.model_file import open_model
+from mmship.openmmlab.building import build_model
 from swintfrm import ShipInferencer
-from swintfrm.simulate import simulate_scene
+from swintfrm.data.simulate import simulate_scene
+from swintfrm.plugin.feature_maps import feature_maps
 
 FLOAT = ("--runtime", "onnx")
 
@@ -106,8 +109,8 @@ def test_the_default_runs_in_8_bit_integers_and_finds_the_same_ships(scene):
 def test_the_inferencer_equals_the_command_and_mmdetections(mmship, scene):
     from mmdet.apis import DetInferencer
 
+    from mmship.catalogue import installed_configs
     from mmship.openmmlab.checkpoints import refuse_code_in_checkpoints
-    from mmship.training.configs import installed_configs
 
     inferencer = ShipInferencer()
     results = inferencer(
@@ -193,6 +196,10 @@ def test_demo(mmship):
 def test_feature_maps(mmship, scene):
     mmship("features", "grey.png", "--out", "maps.png")
     assert Image.open("maps.png").width > 1000
+    image, ships = simulate_scene(512, 384, 4)
+    finest = feature_maps(build_model(open_model("shipnet-n_ssdd")), np.float32(image / 255)[None])["Backbone"][0]
+    columns, rows = (ships.reshape(-1, 2, 2).mean(1) // 8).astype(int).T
+    assert (finest[rows, columns] > np.percentile(finest, 75)).all()
 
 
 def test_without_libgl_it_works_or_gives_the_cure(scene, tmp_path):

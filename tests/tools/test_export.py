@@ -1,13 +1,16 @@
 import json
+import os
+import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from mmship.runtimes.loading import open_compiled
 from swintfrm import ShipInferencer
-from swintfrm.simulate import simulate_scene
+from swintfrm.data.simulate import simulate_scene
 
 pytest.importorskip("mmdeploy", reason="needs MMDeploy: make install-all")
 
@@ -25,6 +28,22 @@ def test_an_exported_detector_gives_the_same_ships_at_any_size_and_batch(mmship,
     assert not sys.modules.get("openvino_telemetry")
     assert Path("out/pipeline.json").exists() and Path("out/detail.json").exists()
     assert "not empty" in mmship("export", "shipnet-n_ssdd", "--to", to, "--out", "out", status=2).err
+
+
+def test_mmdeploys_sdk_gives_the_same_ships(mmship, ship_set):
+    if not (python := os.environ.get("MMSHIP_SDK_PYTHON")):
+        pytest.skip("set MMSHIP_SDK_PYTHON to a Python that has mmdeploy-runtime and OpenCV")
+    mmship("export", "shipnet-n_ssdd", "--to", "onnx", "--out", "out")
+    Image.fromarray(simulate_scene(701, 333)[0]).save("uneven.png")
+    images = ["uneven.png", *map(str, sorted(ship_set.glob("*.png")))]
+    script = (
+        "import sys, json, cv2, mmdeploy_runtime; detector = mmdeploy_runtime.Detector('out', 'cpu');"
+        "json.dump([detector(cv2.imread(path))[0].tolist() for path in sys.argv[1:]], open('sdk.json', 'w'))"
+    )
+    subprocess.run([python, "-c", script, *images], check=True)
+    ours = ShipInferencer(runtime="torch")
+    for want, got in zip(ours(images)["predictions"], json.loads(Path("sdk.json").read_text()), strict=True):
+        np.testing.assert_allclose([x[:4] for x in got if x[4] >= ours.model_file.threshold], want["bboxes"], atol=0.05)
 
 
 def test_int8_keeps_its_accuracy(mmship, data):

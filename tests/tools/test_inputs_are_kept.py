@@ -13,12 +13,11 @@ import rasterio
 import shapely
 from PIL import Image
 
-from empvit.contours.site import Site
+from empvit.tracking.site import Site
+from mmship.catalogue import installed_configs, shipped_models
 from mmship.errors import UserError
-from mmship.model_file import shipped_models
-from mmship.training.configs import installed_configs
 from swintfrm import ShipInferencer
-from swintfrm.simulate import simulate_scene
+from swintfrm.data.simulate import simulate_scene
 
 PLACE = dict(crs="EPSG:32624", transform=rasterio.Affine(10, 0, 380_000, 0, -10, 3_400_000))
 ISLAND = shapely.box(10, 10, 11, 11)

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from mmship.catalogue import installed_configs
 from mmship.model_file import open_model
-from mmship.training.configs import installed_configs
-from swintfrm.simulate import simulate_scene
+from swintfrm.data.simulate import simulate_scene
 
 CONFIG = str(installed_configs()["shipnet-n_ssdd"])
 

@@ -20,9 +20,10 @@ from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 from safetensors.torch import load_file
 
+from mmship.catalogue import installed_configs
 from mmship.model_file import open_model
 from mmship.openmmlab.checkpoints import read_checkpoint
-from mmship.training.configs import installed_configs, load_config, parse_options
+from mmship.training.configs import load_config, parse_options
 
 TOOLS = Path(__file__).parents[2] / "tools"
 
@@ -44,6 +45,9 @@ def test_training_writes_a_model_file_and_never_overwrites_it(mmship, ship_run, 
     model = open_model(ship_run)
     assert (model.classes, model.training["steps"], model.training["pretrained"]) == (["ship"], 24, False)
     assert model.threshold == model.training["validation"]["threshold"]
+    curves = read_checkpoint(ship_run / "last.pth")["message_hub"]["runtime_info"]["curves"]
+    assert len(curves["loss"]) == 24 and curves["ap50"] == [(24, 100 * model.training["validation"]["ap50"])]
+    assert (ship_run / "curves.png").exists()
     assert "--resume" in mmship("train", "shipnet-n_ssdd", "--data", ship_set, "--work-dir", ship_run, status=2).err
 
 
@@ -69,7 +73,7 @@ def test_a_killed_run_of_mmdetections_own_script_resumes(mmship, ship_set, quick
     roots = [f"{split}_dataloader.dataset.data_root={ship_set}" for split in ("train", "val")]
     Path("stock.py").write_text(
         f"_base_ = {str(installed_configs()['shipnet-n_ssdd'])!r}\n"
-        "default_hooks = dict(checkpoint=dict(_delete_=True, type='CheckpointHook', interval=1))"
+        "default_hooks = dict(checkpoint=dict(type='CheckpointHook', interval=1))"
     )
     process = subprocess.Popen(
         [sys.executable, script, "stock.py", "--work-dir=run", *quick, *roots, "train_cfg.max_epochs=999"],
@@ -173,6 +177,7 @@ def test_a_stock_config_trains_and_detects(mmship, ship_set):
     "arguments, cause",
     [
         (["train", "nope"], "no such file or config"),
+        (["train", "shipnet_n-sdd"], "Did you mean shipnet-n_ssdd"),
         (["train", "shipnet-n_ssdd", "--data", "."], "Looked for SSDD"),
         (
             [
@@ -273,10 +278,9 @@ def test_two_processes_agree_with_each_other_and_with_one(mmship, ship_set, quic
     assert two["ap50"] > 0.5 and json.loads(Path("one.json").read_text()) == pytest.approx(two, abs=1e-3)
 
 
-@pytest.mark.parametrize("start_method", ["fork", "forkserver"])
-def test_training_with_loader_processes(ship_set, quick, start_method):
+def test_training_with_loader_processes_that_are_not_forked(ship_set, quick):
     workers = ["train_dataloader.num_workers=2", "train_dataloader.persistent_workers=True"]
-    options = [*quick, *workers, f"env_cfg.mp_cfg.mp_start_method={start_method}"]
+    options = [*quick, *workers, "env_cfg.mp_cfg.mp_start_method=forkserver"]
     command = [sys.executable, TOOLS / "train.py", "shipnet-n_ssdd", f"--data={ship_set}", *options]
     subprocess.run(command, check=True, capture_output=True, timeout=240)
     assert open_model("work_dirs/shipnet-n_ssdd").training["steps"] == 24

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from empvit.contours.site import SITE_FILE, Site
 from empvit.data.splits import assign_splits
-from empvit.finding import read_view
 from empvit.scans.scan import Scan
 from empvit.scans.sources import files_of, is_scan_file
 from empvit.simulator.hulls import HULLS, clutter_outline, hull_outline
 from empvit.simulator.scanner import views_around
+from empvit.tracking.boats import read_view
+from empvit.tracking.site import SITE_FILE, Site
 from mmship.errors import UserError
 
 UNKNOWN, NO_BOAT = "unknown", "no_boat"

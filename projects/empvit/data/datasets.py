@@ -10,11 +10,12 @@ from mmengine.dataset import Compose
 from mmpretrain.datasets import BaseDataset
 from mmpretrain.registry import DATASETS
 
-from empvit.contours.site import Site
 from empvit.data.augment import outlier_series
-from empvit.data.boats import UNKNOWN, Boat, read_boats, simulated_boats, site_of
+from empvit.data.boats import UNKNOWN, Boat, boat_classes, read_boats, simulated_boats, site_of
 from empvit.data.splits import assign_splits
-from empvit.data.ucr import find_ucr_file, read_ucr
+from empvit.data.ucr import find_ucr_file, read_ucr, ucr_classes
+from empvit.simulator.hulls import HULLS
+from empvit.tracking.site import Site
 from mmship.errors import UserError
 
 Sample = dict[str, Any]
@@ -36,15 +37,36 @@ class _SplitDataset(BaseDataset):
         split: `train`, `val` or `test`.
         epoch_size: Balance the classes, by repeating samples up to at least this many in all.
         outliers: Add this share of made-up shapes as the class `unknown`.
+        more_roots: Further sets, which are used together with `data_root`.
+        classes: By default those that the sets have, and `unknown` if there are outliers.
     """
 
     def __init__(
-        self, split: str, split_seed: int = 0, epoch_size: int = 0, outliers: float = 0.0, **options: Any
+        self,
+        split: str,
+        split_seed: int = 0,
+        epoch_size: int = 0,
+        outliers: float = 0.0,
+        data_root: str = "",
+        more_roots: Sequence[str] = (),
+        classes: Sequence[str] = (),
+        **options: Any,
     ) -> None:
         self.split, self.split_seed, self.epoch_size, self.outliers = split, split_seed, epoch_size, outliers
-        super().__init__(ann_file="", serialize_data=False, **options)
+        self.roots = [Path(root) for root in (data_root, *more_roots)]
+        classes = classes or self.find_classes(self.roots, bool(outliers))
+        super().__init__(ann_file="", data_root=data_root, classes=classes, serialize_data=False, **options)
 
-    def read_samples(self) -> list[Sample]:
+    @classmethod
+    def find_classes(cls, roots: Sequence[Path], outliers: bool) -> list[str]:
+        classes = list(dict.fromkeys(name for root in roots for name in cls.classes_in(root)))
+        return [*classes, UNKNOWN] if outliers else classes
+
+    @staticmethod
+    def classes_in(root: Path) -> list[str]:
+        raise NotImplementedError
+
+    def read_samples(self, root: Path) -> list[Sample]:
         raise NotImplementedError
 
     def make_outliers(self, count: int, samples: list[Sample]) -> list[Sample]:
@@ -56,14 +78,14 @@ class _SplitDataset(BaseDataset):
         return self.CLASSES.index(name)
 
     def load_data_list(self) -> list[Sample]:
-        samples = self.read_samples()
+        samples = [sample for root in self.roots for sample in self.read_samples(root)]
         if self.epoch_size:
             samples = balance(samples, self.epoch_size // len({sample["gt_label"] for sample in samples}))
         count = round(self.outliers * len(samples))
         return samples + (self.make_outliers(count, samples) if count else [])
 
     def get_data_info(self, idx: int) -> Sample:
-        return dict(self.data_list[idx])  # no transform edits an array, so the deep copy is not needed
+        return dict(self.data_list[idx], sample_idx=idx)  # no transform edits an array, so no deep copy is needed
 
 
 @DATASETS.register_module()
@@ -86,8 +108,9 @@ class BoatDataset(_SplitDataset):
                 )
         return samples
 
-    def read_samples(self) -> list[Sample]:
-        root = Path(self.data_root)
+    classes_in = staticmethod(boat_classes)
+
+    def read_samples(self, root: Path) -> list[Sample]:
         return self._samples(read_boats(root, self.split, self.split_seed), site_of(root))
 
     def make_outliers(self, count: int, samples: list[Sample]) -> list[Sample]:
@@ -102,7 +125,11 @@ class SimulatedBoatDataset(BoatDataset):
         self.boats = boats
         super().__init__(**options)
 
-    def read_samples(self) -> list[Sample]:
+    @staticmethod
+    def classes_in(root: Path) -> list[str]:
+        return list(HULLS)
+
+    def read_samples(self, root: Path) -> list[Sample]:
         return self._samples(simulated_boats(self.split, self.boats, self.split_seed), Site())
 
 
@@ -114,8 +141,10 @@ class UCRDataset(_SplitDataset):
         self.val_fraction = val_fraction
         super().__init__(**options)
 
-    def read_samples(self) -> list[Sample]:
-        rows = read_ucr(find_ucr_file(Path(self.data_root), "TEST" if self.split == "test" else "TRAIN"))
+    classes_in = staticmethod(ucr_classes)
+
+    def read_samples(self, root: Path) -> list[Sample]:
+        rows = read_ucr(find_ucr_file(root, "TEST" if self.split == "test" else "TRAIN"))
         if self.split != "test":
             names, labels = [str(index) for index in range(len(rows))], [row.label for row in rows]
             splits = assign_splits(names, labels, self.val_fraction, 0, self.split_seed)

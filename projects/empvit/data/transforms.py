@@ -19,7 +19,7 @@ from empvit.contours.gasf import gasf
 from empvit.contours.recipe import Recipe
 from empvit.contours.stitch import stitch_polynomials
 from empvit.data import augment
-from empvit.finding import boat_in_view
+from empvit.tracking.boats import boat_in_view
 from mmship.training.randomness import worker_rng
 
 Results = dict[str, Any]
@@ -88,7 +88,7 @@ class RandomViews(BaseTransform):
     partial: float = 0.3
 
     def transform(self, results: Results) -> Results:
-        rng = worker_rng()
+        rng = worker_rng(results["sample_idx"])
         profiles = [takes[rng.integers(len(takes))] for takes in results["views"]]
         return {
             **results,
@@ -117,7 +117,9 @@ class AugmentSeries(BaseTransform):
     turn: float = 0.3
 
     def transform(self, results: Results) -> Results:
-        series = augment.augment_series(results["series"], self.warp, self.shift, self.bend, self.turn, worker_rng())
+        series = augment.augment_series(
+            results["series"], self.warp, self.shift, self.bend, self.turn, worker_rng(results["sample_idx"])
+        )
         return {**results, "series": series}
 
 
@@ -164,7 +166,7 @@ class RawSeries(BaseTransform):
 @TRANSFORMS.register_module()
 class AugmentImage(BaseTransform):
     def transform(self, results: Results) -> Results:
-        return {**results, "img": augment.augment_image(results["img"], worker_rng())}
+        return {**results, "img": augment.augment_image(results["img"], worker_rng(results["sample_idx"]))}
 
 
 @TRANSFORMS.register_module()

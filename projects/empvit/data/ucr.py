@@ -7,7 +7,7 @@ import numpy as np
 
 from empvit.contours.gasf import check_series, scale_series
 from empvit.data.boats import in_name_order
-from empvit.text_tables import parse_number, parse_numbers, read_rows
+from empvit.scans.text_tables import parse_number, parse_numbers, read_rows
 from mmship.errors import UserError
 
 

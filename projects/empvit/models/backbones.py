@@ -61,6 +61,7 @@ class MPViT(BaseModule):
         arch: A key of `ARCHS`, or a dict like its values.
         single_path: Sum a stage's embeddings into one encoder, instead of one encoder each.
         second_local_conv: Two depthwise layers in the local branch, instead of one.
+        in_channels: The channels of the input.
         out_indices: The stages to return; `out_channels` has their widths.
     """
 
@@ -107,7 +108,13 @@ class MPViT(BaseModule):
 
 @MODELS.register_module()
 class EMPViT(MPViT):
-    """Base has MPViT-tiny's sizes. Base+ and Base++ add 2 and 4 embeddings and encoder layers in all."""
+    """Base has MPViT-tiny's sizes. Base+ and Base++ add 2 and 4 embeddings and encoder layers in all.
+
+    Args:
+        arch: `base`, `base+` or `base++`, or a dict as for MPViT.
+        single_path, second_local_conv: As for MPViT, but on by default.
+        options: MPViT's other arguments.
+    """
 
     ARCHS: ClassVar[dict[str, dict[str, Any]]] = {
         "base": dict(MPViT.ARCHS["tiny"], paths=(3, 3, 3, 3)),

@@ -32,7 +32,11 @@ class GoogLeNet(_Headless):
 
 @MODELS.register_module()
 class LocalViT(_Headless):
-    """vit-pytorch's, with its arguments. `dim` features."""
+    """vit-pytorch's. It gives `dim` features.
+
+    Args:
+        options: Those of vit-pytorch's class, without `num_classes`.
+    """
 
     def __init__(self, **options: Any) -> None:
         network = require("vit_pytorch.local_vit", "baselines").LocalViT(num_classes=1, **options)
@@ -46,7 +50,11 @@ class LocalViT(_Headless):
 
 @MODELS.register_module()
 class DeepViT(_Headless):
-    """vit-pytorch's, with its arguments. `dim` features."""
+    """vit-pytorch's. It gives `dim` features.
+
+    Args:
+        options: Those of vit-pytorch's class, without `num_classes`.
+    """
 
     def __init__(self, **options: Any) -> None:
         network = require("vit_pytorch.deepvit", "baselines").DeepViT(num_classes=1, **options)

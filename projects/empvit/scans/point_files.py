@@ -8,7 +8,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from empvit.scans.scan import Scan, Skips
-from empvit.text_tables import parse_numbers, read_rows
+from empvit.scans.text_tables import parse_numbers, read_rows
 from mmship.errors import UserError
 
 _COLUMN = re.compile(r"(x|y|range|distance|angle|rssi|intensity|scan|time|point)s?(mm|cm|m|deg|degrees|rad|s)?")

@@ -1,7 +1,6 @@
 """A model's size, arithmetic and latency, measured the same way for every model."""
 
 import time
-from importlib import import_module
 
 import numpy as np
 import torch
@@ -10,15 +9,15 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from mmship.runtimes.folding import fold_linear_layers
 from mmship.runtimes.loading import default_device
+from mmship.runtimes.network import BuildGraph
 from mmship.runtimes.torch_network import TorchNetwork
 
 _TIMING_SECONDS, _RUNS = 1.5, (3, 50)
 
 
-def measure_cost(model: nn.Module, graph_module: str, batch: np.ndarray) -> dict[str, float]:
+def measure_cost(model: nn.Module, build_graph: BuildGraph, batch: np.ndarray) -> dict[str, float]:
     """Latency is the median in PyTorch, which every model runs in. A multiply-add counts as two FLOPs."""
     parameters = sum(parameter.numel() for parameter in model.parameters())
-    build_graph = import_module(graph_module).build_graph
     with FlopCounterMode(display=False) as counter, torch.no_grad():
         build_graph(model.eval().requires_grad_(False))(torch.from_numpy(batch))
     network = TorchNetwork(build_graph(fold_linear_layers(model)), default_device())

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,6 @@ from mmengine import Config
 from mmship.errors import UserError
 from mmship.export.graphs import write_onnx, write_openvino
 from mmship.export.task import ExportTask
-from mmship.export.tensorrt import TensorRTNetwork
 from mmship.model_file import EXPORT_DESCRIPTION, ModelFile
 from mmship.runtimes.loading import open_compiled
 from mmship.runtimes.network import Network
@@ -41,10 +39,8 @@ def compare(reference: Network, exported: Network, task: ExportTask, quantised: 
 def export_model(model_file: ModelFile, deploy_cfg: Config, task: ExportTask, out: Path, int8: bool = False) -> str:
     """Write the directory `out`, and say how the comparison went."""
     backend = deploy_cfg.backend_config.type
-    if backend not in ("onnxruntime", "openvino", "tensorrt"):
-        raise UserError(f"{deploy_cfg.filename}: the backend must be onnxruntime, openvino or tensorrt, not {backend}")
-    if backend == "tensorrt" and find_spec("tensorrt") is None:
-        raise UserError(f"{deploy_cfg.filename}: needs TensorRT, and MMDeploy's plugins built for it")
+    if backend not in ("onnxruntime", "openvino"):
+        raise UserError(f"{deploy_cfg.filename}: the backend must be onnxruntime or openvino, not {backend}")
     if int8 and backend != "openvino":
         raise UserError("--int8 is for OpenVINO; add --to openvino")
     if out.exists() and any(out.iterdir()):
@@ -61,9 +57,8 @@ def export_model(model_file: ModelFile, deploy_cfg: Config, task: ExportTask, ou
             graph = write_openvino(onnx, task.inputs if int8 else None)
             onnx.unlink()
         (folder / EXPORT_DESCRIPTION).write_text(model_file.description())
-        reference = TorchNetwork(load_graph(model_file, task.graph_module), "cpu")
-        exported = TensorRTNetwork(onnx, deploy_cfg) if backend == "tensorrt" else open_compiled(graph, None)
-        agreed, total = compare(reference, exported, task, int8 or backend == "tensorrt")
+        reference = TorchNetwork(load_graph(model_file, task.build_graph), "cpu")
+        agreed, total = compare(reference, open_compiled(graph, None), task, int8)
         report = f"{agreed} of {total} answers on {task.inputs_name} agree with PyTorch's"
         if agreed < _AGREEMENT[int8] * total:
             raise UserError(f"{model_file.path}: not exported, because only {report}")

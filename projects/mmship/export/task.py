@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from mmship.runtimes.network import Outputs
+from mmship.runtimes.network import BuildGraph, Outputs
 
 
 @dataclass(frozen=True)
 class ExportTask:
-    graph_module: str
+    build_graph: BuildGraph
     inputs: list[np.ndarray]
     """Prepared inputs (channels, height, width), to calibrate and to compare on."""
     inputs_name: str

@@ -87,7 +87,10 @@ def refused_parts(model: dict[str, Any], task: str) -> list[Any]:
 def build_model(model_file: ModelFile) -> nn.Module:
     """The model with its weights, in evaluation mode. Its project must have been imported."""
     if refused := refused_parts(model_file.model, model_file.task):
-        raise UserError(f"{model_file.path}: names {refused[0]!r}, which is not a registered model part")
+        raise UserError(
+            f"{model_file.path}: names {refused[0]!r}, which is not a registered model part. "
+            "If it is your own, name its module with --custom-imports (custom_imports in Python)"
+        )
     model = build_from_config(model_file.model, model_file.task)
     try:
         model.load_state_dict(load_file(model_file.path))

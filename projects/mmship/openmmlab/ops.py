@@ -60,8 +60,8 @@ class TorchvisionOps(ModuleType):
             _needs_compiled_build("roi_align with max pooling")
         output.copy_(
             torchvision.ops.roi_align(
-                features,
-                rois.to(features.dtype),
+                features.float(),  # under autocast; 16 bits would round a region's edges to several pixels
+                rois.float(),
                 (options["aligned_height"], options["aligned_width"]),
                 options["spatial_scale"],
                 options["sampling_ratio"],
@@ -75,8 +75,8 @@ class TorchvisionOps(ModuleType):
     ) -> None:
         grad_input.copy_(
             torch.ops.torchvision._roi_align_backward(
-                grad,
-                rois.to(grad.dtype),
+                grad.float(),
+                rois.float(),
                 options["spatial_scale"],
                 options["aligned_height"],
                 options["aligned_width"],

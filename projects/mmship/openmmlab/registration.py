@@ -1,13 +1,11 @@
 """Adds a project's parts to an OpenMMLab library when, and only if, that library is imported."""
 
 import sys
-from collections.abc import Sequence
-from importlib import import_module
-from importlib.abc import Loader, MetaPathFinder
-from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 from wrapt import register_post_import_hook
+
+import mmship.openmmlab.missing_ops  # noqa: F401
 
 _FORKS = {
     "mmengine": "onedl-mmengine",
@@ -16,19 +14,6 @@ _FORKS = {
     "mmdet": "onedl-mmdetection",
     "mmpretrain": "onedl-mmpretrain",
 }
-
-
-class _MissingOpsFinder(MetaPathFinder, Loader):
-    """Supplies `mmcv._ext`. It is the last finder asked, so a compiled build wins."""
-
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if name == "mmcv._ext" else None
-
-    def create_module(self, spec: ModuleSpec) -> ModuleType:
-        return import_module("mmship.openmmlab.ops").TorchvisionOps(spec.name)
-
-    def exec_module(self, module: ModuleType) -> None:
-        """`create_module` has done it all."""
 
 
 def _give_ssd_head_its_loss_attribute(ssd_head: ModuleType) -> None:
@@ -78,7 +63,6 @@ def extend(library: str, parts: str) -> None:
     register_post_import_hook(add_location, f"{library}.registry")
 
 
-sys.meta_path.append(_MissingOpsFinder())
 register_post_import_hook(_name_mixed_installs, "mmengine")
 register_post_import_hook(_give_ssd_head_its_loss_attribute, "mmdet.models.dense_heads.ssd_head")
 register_post_import_hook(_share_exec_namespace, "mmdeploy.core.rewriters.rewriter_utils")

@@ -2,14 +2,13 @@
 
 import hashlib
 import shutil
-from importlib import import_module
 from pathlib import Path
 
 from mmship import __version__
 from mmship.errors import UserError
 from mmship.files import cache_folder
 from mmship.model_file import ModelFile
-from mmship.runtimes.network import Network
+from mmship.runtimes.network import BuildGraph, Network
 from mmship.runtimes.onnx_network import OnnxNetwork
 from mmship.runtimes.openvino_network import OpenVinoNetwork
 
@@ -40,8 +39,8 @@ def open_compiled(path: Path, runtime: str | None, device: str = "cpu") -> Netwo
     return OnnxNetwork(path, device) if runtime == "onnx" else OpenVinoNetwork(path)
 
 
-def load_network(model_file: ModelFile, graph_module: str, device: str | None, runtime: str | None) -> Network:
-    """`graph_module` names the project's module with `build_graph`, imported only if PyTorch is needed."""
+def load_network(model_file: ModelFile, build_graph: BuildGraph, device: str | None, runtime: str | None) -> Network:
+    """`build_graph` is called only if PyTorch is needed."""
     if runtime not in (None, *RUNTIMES):
         raise UserError(f"the runtime must be one of {', '.join(RUNTIMES)}, not {runtime}")
     if model_file.is_export:
@@ -53,17 +52,17 @@ def load_network(model_file: ModelFile, graph_module: str, device: str | None, r
         return open_compiled(cached, runtime, device)
 
     from mmship.runtimes.torch_network import TorchNetwork, load_graph
-    from mmship.runtimes.tracing import trace_to_onnx
+    from mmship.runtimes.tracing import can_be_cached, trace_to_onnx
 
-    graph = load_graph(model_file, graph_module)
+    graph = load_graph(model_file, build_graph)
     if wants_compiled:
         try:
             traced = _cache_path(model_file, int8=False)
-            if hasattr(graph, "example_shapes") and (traced.is_file() or trace_to_onnx(graph, traced)):
+            if can_be_cached(graph) and (traced.is_file() or trace_to_onnx(graph, traced)):
                 if int8:
                     from mmship.runtimes.quantising import quantise
 
-                    quantise(traced, cached, import_module(graph_module).calibration_batches(model_file))
+                    quantise(traced, cached, graph.calibration_batches(model_file))
                 return open_compiled(cached, runtime, device)
         except OSError:  # a read-only or full cache folder costs speed, not the answer
             if runtime:

@@ -12,6 +12,8 @@ import numpy as np
 from mmship.errors import UserError
 
 Outputs = dict[str, np.ndarray]
+BuildGraph = Callable[[Any], Any]
+"""From a model to a module that maps images to a tuple of tensors, which its `outputs` names."""
 
 _MAX_VALUES_IN_BATCH = 32_000_000
 

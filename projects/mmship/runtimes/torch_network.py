@@ -1,7 +1,7 @@
 """PyTorch."""
 
 import threading
-from importlib import import_module
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,13 +12,12 @@ from mmship.errors import UserError
 from mmship.model_file import ModelFile
 from mmship.openmmlab.building import build_model
 from mmship.runtimes.folding import fold_linear_layers
-from mmship.runtimes.network import Network, Outputs
+from mmship.runtimes.network import BuildGraph, Network, Outputs
 
 
-def load_graph(model_file: ModelFile, graph_module: str) -> nn.Module:
-    """The folded model as a function from images to a tuple of tensors, named by its `outputs`."""
-    graph = import_module(graph_module).build_graph(build_model(model_file))
-    return fold_linear_layers(graph.eval()).requires_grad_(False)
+def load_graph(model_file: ModelFile, build_graph: BuildGraph) -> Any:
+    """With its layers folded."""
+    return fold_linear_layers(build_graph(build_model(model_file)).eval()).requires_grad_(False)
 
 
 class TorchNetwork(Network):

@@ -11,6 +11,14 @@ from mmship.files import replacing
 from mmship.runtimes.onnx_network import OnnxNetwork
 from mmship.runtimes.torch_network import TorchNetwork
 
+_LIBRARIES = {"swintfrm", "empvit", "torch", "torchvision", "timm", "mmengine", "mmcv", "mmdet", "mmpretrain"}
+
+
+def can_be_cached(graph: Any) -> bool:
+    """Not with a user's own part: its code can change while the model file stays the same."""
+    libraries = {type(layer).__module__.partition(".")[0] for layer in graph.modules()}
+    return hasattr(graph, "example_shapes") and libraries <= _LIBRARIES
+
 
 def trace_to_onnx(graph: Any, path: Path) -> bool:
     """Write `path`, but only if it gives PyTorch's outputs on the second of the graph's `example_shapes`."""

@@ -1,25 +1,14 @@
 """Finding and editing configs."""
 
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from mmengine import Config, DictAction
 
+from mmship.catalogue import installed_configs, package_folder, suggest
+from mmship.custom_imports import make_importable
 from mmship.errors import UserError
-
-
-def _package_folder(package: str) -> Path:
-    spec = find_spec(package)
-    if spec is None or spec.origin is None:
-        raise UserError(f"{package} is not installed")
-    return Path(spec.origin).parent
-
-
-def installed_configs() -> dict[str, Path]:
-    """mmship's own configs, by name."""
-    return {path.stem: path for path in sorted(_package_folder("mmship.configs").glob("[!_]*/[!_]*.py"))}
 
 
 def load_config(config: str | Path, options: dict[str, Any] | None = None) -> Config:
@@ -27,11 +16,12 @@ def load_config(config: str | Path, options: dict[str, Any] | None = None) -> Co
     path = Path(config)
     if not path.is_file():
         ours = installed_configs()
-        stock = {found.stem: found for found in _package_folder("mmdet").glob(".mim/configs/*/*.py")}
+        stock = {found.stem: found for found in package_folder("mmdet").glob(".mim/configs/*/*.py")}
         found = (stock | ours).get(str(config).removesuffix(".py"))
         if found is None:
-            raise UserError(f"{config}: no such file or config. Installed: {', '.join(ours)}")
+            raise UserError(f"{config}: no such file or config. {suggest(str(config), stock | ours)}")
         path = found
+    make_importable(Path())  # for the config's custom_imports
     try:
         loaded = Config.fromfile(path)
         loaded.merge_from_dict(options or {})
@@ -52,7 +42,7 @@ def stock_model(config: str) -> dict[str, Any]:
 
     `_base_` cannot do this: MMEngine refuses two bases that both define the data.
     """
-    model = Config.fromfile(_package_folder("mmdet") / ".mim/configs" / config).model.to_dict()
+    model = Config.fromfile(package_folder("mmdet") / ".mim/configs" / config).model.to_dict()
     set_class_count(model, 1)
     for part in dicts_in(model["test_cfg"]):
         if "score_thr" in part:

@@ -1,4 +1,4 @@
-"""Hooks that `mmship train` and `mmship test` add to every config."""
+"""Hooks that `mmship train` and `mmship test` add to every config. Our configs name LastCheckpointHook too."""
 
 import time
 from datetime import timedelta
@@ -14,13 +14,14 @@ from mmengine.runner import Runner
 
 from mmship.errors import UserError
 from mmship.files import replacing
+from mmship.training.curves import Curves
 
 LAST_CHECKPOINT = "last.pth"
 
 
 @HOOKS.register_module()
 class ProgressHook(Hook):
-    """Logs progress and time left by the clock, and stops a run whose loss is no longer finite."""
+    """Logs progress and time left by the clock, draws the curves, and stops a run whose loss is no longer finite."""
 
     priority = "BELOW_NORMAL"
 
@@ -36,6 +37,7 @@ class ProgressHook(Hook):
         self._earlier_seconds = runner.message_hub.get_info("train_seconds", 0.0)
         self._start_progress = self._progress(runner, runner.iter)
         self._losses: list[float] = []
+        self._curves = Curves(runner)
 
     def after_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any, outputs: Any) -> None:
         if not torch.isfinite(outputs["loss"]):
@@ -44,6 +46,7 @@ class ProgressHook(Hook):
                 "Lower optim_wrapper.optimizer.lr with --cfg-options, or check the labels"
             )
         self._losses.append(outputs["loss"].item())
+        self._curves.add_loss(self._losses[-1], self._progress(runner, runner.iter + 1))
         now = time.monotonic()
         runner.message_hub.update_info("train_seconds", self._earlier_seconds + now - self._started)
         progress = self._progress(runner, runner.iter + 1)
@@ -57,6 +60,10 @@ class ProgressHook(Hook):
 
     def after_val_epoch(self, runner: Runner, metrics: Any = None) -> None:
         runner.message_hub.update_info("last_validated_step", runner.iter, resumed=False)
+        Curves(runner).add_scores(metrics or {})
+
+    def after_train(self, runner: Runner) -> None:
+        self._curves.save()
 
 
 @HOOKS.register_module()

@@ -7,12 +7,12 @@ from mmengine import Config
 
 from mmship.errors import UserError
 from mmship.model_file import NAME_IN_WORK_DIR, ModelFile
+from mmship.project import Project
 from mmship.training.configs import asks_for_pretrained, drop_pretrained, set_class_count
-from mmship.training.task import Task
 
 
 def package(
-    cfg: Config, task: Task, content: dict[str, Any], folder: Path, validation: dict[str, float] | None = None
+    cfg: Config, project: Project, content: dict[str, Any], folder: Path, validation: dict[str, float] | None = None
 ) -> ModelFile:
     """`content` is a checkpoint's. Its `state_dict` holds the averaged weights, where training kept an average."""
     validation = validation or {}
@@ -25,11 +25,11 @@ def package(
     seconds = content.get("message_hub", {}).get("runtime_info", {}).get("train_seconds", 0.0)
     model_file = ModelFile(
         path=folder / NAME_IN_WORK_DIR,
-        task=task.name,
+        task=project.task,
         model=model,
         classes=classes,
-        input=task.describe_input(cfg),
-        threshold=validation.get("threshold", task.default_threshold),
+        input=project.training.describe_input(cfg),
+        threshold=validation.get("threshold", project.training.DEFAULT_THRESHOLD),
         training={
             "config": Path(cfg.filename).stem,
             "data": cfg.test_dataloader.dataset.type,

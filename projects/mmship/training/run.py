@@ -10,18 +10,20 @@ import torch
 from filelock import FileLock, Timeout
 from mmengine import Config
 from mmengine.dist import is_main_process
+from mmengine.model import is_model_wrapper
 from mmengine.runner import Runner
 
 from mmship.allocator import keep_freed_memory
+from mmship.catalogue import shipped_models
 from mmship.errors import UserError
-from mmship.model_file import NAME_IN_WORK_DIR, shipped_models
+from mmship.model_file import NAME_IN_WORK_DIR, SUFFIX, open_model
 from mmship.openmmlab.checkpoints import read_checkpoint, refuse_code_in_checkpoints
 from mmship.openmmlab.distributed import join_cpu_processes
+from mmship.project import Project
 from mmship.training import parts
 from mmship.training.configs import asks_for_pretrained, drop_pretrained, unfreeze
 from mmship.training.hooks import LAST_CHECKPOINT
 from mmship.training.packaging import package
-from mmship.training.task import Task
 
 
 def default_work_dir(cfg: Config) -> Path:
@@ -79,14 +81,14 @@ def _build_runner(cfg: Config, *hooks: dict[str, Any]) -> Runner:
     return Runner.from_cfg(cfg.deepcopy())  # some models edit their config
 
 
-def train(cfg: Config, task: Task, resume: str | None = None) -> Path:
+def train(cfg: Config, project: Project, resume: str | None = None) -> Path:
     """Train, and write the model file into the work directory.
 
     `resume` is a checkpoint's path, or `auto` for the work directory's latest if it has one.
     """
     cfg.work_dir = str(default_work_dir(cfg))
     with _alone_in(Path(cfg.work_dir)) if cfg.get("launcher", "none") == "none" else contextlib.nullcontext():
-        return _train(cfg, task, resume)
+        return _train(cfg, project, resume)
 
 
 @contextlib.contextmanager
@@ -100,13 +102,15 @@ def _alone_in(work_dir: Path) -> Iterator[None]:
         raise UserError(f"{work_dir}: another run is training there; give another --work-dir") from error
 
 
-def _train(cfg: Config, task: Task, resume: str | None) -> Path:
+def _train(cfg: Config, project: Project, resume: str | None) -> Path:
     as_given = copy.deepcopy(cfg)  # resuming replaces load_from, which tells how the run began
     _start_or_resume(cfg, resume)
-    task.describe_input(cfg)  # a pipeline that no model file can hold should fail before training
+    project.training.describe_input(cfg)  # a pipeline that no model file can hold should fail before training
     if cfg.train_cfg is None:
-        return _calibrate(cfg, task)
+        return _calibrate(cfg, project)
     _drop_phases_past_the_end(cfg)
+    if (cfg.get("default_hooks", {}).get("checkpoint") or {}).get("type") == "LastCheckpointHook":
+        cfg.default_hooks.checkpoint = None  # every config gets one below
     with _explaining_downloads(cfg):
         runner = _build_runner(
             cfg,
@@ -115,10 +119,11 @@ def _train(cfg: Config, task: Task, resume: str | None) -> Path:
             dict(type="ProgressHook"),
             dict(type="LastCheckpointHook"),
         )
+        project.training.check_model(runner.model.module if is_model_wrapper(runner.model) else runner.model, cfg)
         runner.train()
     scores = _validation_scores(runner)
     if is_main_process():
-        package(as_given, task, read_checkpoint(Path(cfg.work_dir, LAST_CHECKPOINT)), Path(cfg.work_dir), scores)
+        package(as_given, project, read_checkpoint(Path(cfg.work_dir, LAST_CHECKPOINT)), Path(cfg.work_dir), scores)
     return Path(cfg.work_dir, NAME_IN_WORK_DIR)
 
 
@@ -130,12 +135,14 @@ def _drop_phases_past_the_end(cfg: Config) -> None:
         ]
 
 
-def _calibrate(cfg: Config, task: Task) -> Path:
+def _calibrate(cfg: Config, project: Project) -> Path:
     """A model that learns nothing still gets its threshold from the validation data."""
     runner = _build_runner(cfg)
     scores = _validation_scores(runner)
     meta = {"dataset_meta": runner.val_dataloader.dataset.metainfo, "iter": 0}
-    return package(cfg, task, {"state_dict": runner.model.state_dict(), "meta": meta}, Path(cfg.work_dir), scores).path
+    return package(
+        cfg, project, {"state_dict": runner.model.state_dict(), "meta": meta}, Path(cfg.work_dir), scores
+    ).path
 
 
 @contextlib.contextmanager
@@ -164,9 +171,15 @@ def _validation_scores(runner: Runner) -> dict[str, float]:
     }
 
 
-def test(cfg: Config, checkpoint: str) -> dict[str, float]:
-    """Score a checkpoint on the config's test data."""
+def test(cfg: Config, project: Project, checkpoint: str) -> dict[str, float]:
+    """Score a checkpoint, or a model at its own threshold, on the config's test data."""
+    threshold = None
+    if Path(checkpoint).suffix == SUFFIX or (not Path(checkpoint).is_file() and "://" not in checkpoint):
+        model_file = open_model(checkpoint)
+        checkpoint, threshold = str(model_file.path), model_file.threshold
     cfg.work_dir = str(default_work_dir(cfg))
     cfg.load_from, cfg.resume = checkpoint, False
+    project.training.prepare_metric(cfg, threshold, Path(cfg.work_dir))
     drop_pretrained(cfg.model)
-    return _build_runner(cfg, dict(type="WeightsMustFitHook")).test()
+    scores = _build_runner(cfg, dict(type="WeightsMustFitHook")).test()
+    return {name.rpartition("/")[2]: value for name, value in scores.items()}

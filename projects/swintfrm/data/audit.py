@@ -10,7 +10,8 @@ from mmship.errors import UserError
 from mmship.progress import track
 from swintfrm.data.labels import Label
 from swintfrm.data.splits import Splits, pixel_digest
-from swintfrm.images import image_size, read_image
+from swintfrm.imagery.inputs import image_size
+from swintfrm.imagery.reading import read_image
 
 _SHEET_COLUMNS, _SHEET_ROWS, _THUMBNAIL = 6, 4, 256
 

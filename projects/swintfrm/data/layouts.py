@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from mmship.errors import UserError
 from swintfrm.data.coco import is_coco, read_coco
 from swintfrm.data.labels import Label, read_voc, read_yolo
-from swintfrm.images import IMAGE_SUFFIXES
+from swintfrm.imagery.inputs import IMAGE_SUFFIXES
 
 _LABEL_FOLDERS = ("annotations_new", "annotations", "labels")
 _IMAGE_FOLDERS = ("jpegimages", "images")

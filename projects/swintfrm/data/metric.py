@@ -7,7 +7,7 @@ from mmdet.registry import METRICS
 from mmengine.evaluator import BaseMetric
 
 from swintfrm.data.scoring import ScoredImage, score_detections
-from swintfrm.detections import Detections
+from swintfrm.results.detections import Detections
 
 
 @METRICS.register_module()
@@ -16,8 +16,9 @@ class ShipMetric(BaseMetric):
 
     default_prefix = "ships"
 
-    def __init__(self, threshold: float | None = None, **options: Any) -> None:
-        super().__init__(**options)
+    def __init__(self, threshold: float | None = None, collect_device: str = "gpu", **options: Any) -> None:
+        # "gpu" gathers through the process group, on CPUs too. "cpu" needs a folder that all machines share.
+        super().__init__(collect_device, **options)
         self.threshold = threshold
 
     def process(self, data_batch: Any, data_samples: Sequence[dict[str, Any]]) -> None:

@@ -15,16 +15,24 @@ from swintfrm.data.harbours.maker import HarbourMaker
 from swintfrm.data.outlines import ship_outlines, visible_boxes, warp
 from swintfrm.data.packing import Packing, Tile
 from swintfrm.data.splits import LabelledImage
-from swintfrm.images import read_image
+from swintfrm.imagery.reading import read_image
+from swintfrm.imagery.zoom import resized
 
 _FLIPS = np.array([np.diag([x, y])[::order] for x in (1.0, -1.0) for y in (1, -1) for order in (1, -1)])
 _CACHED_IMAGES = 2048
 _CACHED_PIXELS = 1_500_000  # larger images are read each time, which bounds the cache at 3 GB
-_read_cached = lru_cache(_CACHED_IMAGES)(read_image)
+
+
+def _read(path: Path, width: int, height: int) -> np.ndarray:
+    return resized(read_image(path), width, height)
+
+
+_read_cached = lru_cache(_CACHED_IMAGES)(_read)
 
 
 def _pixels(image: LabelledImage) -> np.ndarray:
-    return (_read_cached if image.width * image.height <= _CACHED_PIXELS else read_image)(image.path)
+    read = _read_cached if image.width * image.height <= _CACHED_PIXELS else _read
+    return read(image.path, image.width, image.height)
 
 
 def find_structures(pixels: np.ndarray, boxes: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +14,10 @@ from pycocotools.cocoeval import COCOeval
 
 from mmship.benchmark.results import resample_weights
 from swintfrm.data.splits import SUBSETS
-from swintfrm.detections import Detections
+from swintfrm.results.detections import Detections
+
+SIZE_EDGES = (0, 16, 32, 64, 128, np.inf)
+SIZE_NAMES = ("0_16_px", "16_32_px", "32_64_px", "64_128_px", "over_128_px")
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,9 @@ class Matches:
             self._coco.accumulate()
         any_size = self._coco.params.areaRng[0]
         self._entries = [entry for entry in self._coco.evalImgs if entry and entry["aRng"] == any_size]
+        self._by_image = defaultdict(list)
+        for entry in self._entries:
+            self._by_image[entry["image_id"]].append(entry)
         self.ships = np.array([[np.sum(image.labels == label) for image in images] for label in self.classes])
         table = np.reshape(
             [
@@ -125,7 +132,7 @@ class Matches:
     def outcomes(self, image: int, threshold: float) -> dict[str, list[list[float]]]:
         """One image's boxes under `hit`, `false alarm` and `miss`."""
         outcomes: dict[str, list[list[float]]] = {"hit": [], "false alarm": [], "miss": []}
-        for entry in (entry for entry in self._entries if entry["image_id"] == image):
+        for entry in self._by_image[image]:
             kept = [
                 pair
                 for *pair, score in zip(entry["dtIds"], entry["dtMatches"][0], entry["dtScores"], strict=True)
@@ -136,6 +143,19 @@ class Matches:
             missed = set(entry["gtIds"]) - {ship for _, ship in kept}
             outcomes["miss"] += [self._coco.cocoGt.anns[ship]["corners"] for ship in missed]
         return outcomes
+
+    def recall_by_size(self, threshold: float) -> dict[str, float]:
+        """At IoU 0.5, for each range of a box's longer side that has ships, and the number of those ships."""
+        sides: dict[str, list[float]] = {"all": [], "miss": []}
+        for image in range(self.ships.shape[1]):
+            sides["miss"] += [max(x2 - x1, y2 - y1) for x1, y1, x2, y2 in self.outcomes(image, threshold)["miss"]]
+        sides["all"] = [max(ship["bbox"][2:]) for ship in self._coco.cocoGt.anns.values()]
+        ships, missed = (np.histogram(sides[kind], SIZE_EDGES)[0] for kind in ("all", "miss"))
+        figures: dict[str, float] = {}
+        for name, count, misses in zip(SIZE_NAMES, ships.tolist(), missed.tolist(), strict=True):
+            if count:
+                figures |= {f"recall_{name}": 1 - misses / count, f"ships_{name}": count}
+        return figures
 
     def figures(self, threshold: float) -> dict[str, float]:
         counted = dict(zip(("precision", "recall", "f1"), self.at_threshold(threshold), strict=True))
@@ -149,7 +169,7 @@ def score_detections(images: Sequence[ScoredImage], threshold: float | None = No
     """
     matches = Matches(images)
     threshold = matches.best_threshold() if threshold is None else threshold
-    figures = {**matches.figures(threshold), "threshold": threshold}
+    figures = {**matches.figures(threshold), **matches.recall_by_size(threshold), "threshold": threshold}
     for subset in SUBSETS:
         if part := [image for image in images if image.subset == subset]:
             figures |= {f"{subset}_{name}": value for name, value in Matches(part).figures(threshold).items()}

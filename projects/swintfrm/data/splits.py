@@ -3,7 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -12,7 +12,9 @@ import numpy as np
 from mmship.errors import UserError
 from swintfrm.data.labels import read_rotated_corners
 from swintfrm.data.layouts import find_layout
-from swintfrm.images import image_size, read_image
+from swintfrm.imagery.inputs import image_size, is_tiff
+from swintfrm.imagery.reading import read_image
+from swintfrm.imagery.zoom import zoom_of, zoomed_size
 
 SUBSETS = ("inshore", "offshore")
 
@@ -30,6 +32,18 @@ class LabelledImage:
     subset: str | None = None
     label_offset: float = 0.0
     """Pixels by which the ships lie right of and below their labels. A flip would double this error."""
+
+    def at_network_scale(self) -> LabelledImage:
+        """With the size, and so the labels, to which `mmship detect` brings a located image's pixels."""
+        if not is_tiff(self.path):
+            return self
+        from swintfrm.imagery.opening import open_raster  # GDAL is slow to import
+
+        with open_raster(self.path) as raster:
+            width, height = zoomed_size((self.width, self.height), zoom_of(raster))
+        zoom = np.array([width / self.width, height / self.height], np.float32)
+        rotated = None if self.rotated is None else self.rotated * zoom
+        return replace(self, width=width, height=height, boxes=self.boxes * np.tile(zoom, 2), rotated=rotated)
 
 
 @lru_cache(maxsize=200_000)  # a run's training and validation sets both ask
@@ -120,3 +134,14 @@ class Splits:
             self._subsets.get(key),
             0.5 if layout.is_ssdd else 0.0,  # its boxes count from the first pixel's centre
         )
+
+
+def read_together(roots: Sequence[Path], classes: Sequence[str], seed: int, split: str) -> list[LabelledImage]:
+    """One part of several sets. A picture that any set holds out for an earlier part is left out here too."""
+    sets = [Splits(root, classes, seed) for root in roots]
+    images = [image for splits in sets for image in splits.read(split)]
+    if len(sets) == 1:
+        return images
+    earlier = {"val": ["test"], "train": ["test", "val"]}.get(split, [])
+    held_out = {pixel_digest(image.path) for splits in sets for part in earlier for image in splits.read(part)}
+    return [image for image in images if pixel_digest(image.path) not in held_out]

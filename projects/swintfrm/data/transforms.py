@@ -9,19 +9,23 @@ from mmdet.registry import TRANSFORMS
 
 from mmship.training.randomness import worker_rng
 from swintfrm.data.mosaic import MosaicMaker, MosaicRecipe
-from swintfrm.images import as_image, read_image
+from swintfrm.imagery.reading import as_image, read_image
+from swintfrm.imagery.zoom import resized
 
 
 @TRANSFORMS.register_module()
 class LoadSARImage(BaseTransform):
-    """`LoadImageFromFile` for any bit depth, reading pixels as `mmship detect` does."""
+    """`LoadImageFromFile` for any bit depth, reading pixels as `mmship detect` does, at the data set's size."""
 
     def __init__(self, color_type: str = "color", to_float32: bool = False, backend_args: Any = None) -> None:
         self.channels = 1 if color_type == "grayscale" else 3
         self.dtype = np.float32 if to_float32 else np.uint8
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
-        image = read_image(Path(results["img_path"]), self.channels).astype(self.dtype)
+        image = read_image(Path(results["img_path"]), self.channels)
+        if "width" in results:
+            image = resized(image, results["width"], results["height"])
+        image = image.astype(self.dtype)
         return {**results, "img": image, "img_shape": image.shape[:2], "ori_shape": image.shape[:2]}
 
 
@@ -35,7 +39,6 @@ class ShipMosaic(BaseTransform):
         self._maker: MosaicMaker | None = None
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
-        # The global state repeats in each distributed process, restarted loader and resumed run; the index does not.
         rng = worker_rng(results["sample_idx"])
         self._maker = self._maker or MosaicMaker(results["labelled_images"](), self.recipe, rng)
         self._maker.rng = rng

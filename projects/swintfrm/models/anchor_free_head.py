@@ -12,6 +12,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from swintfrm.models.activation import choose_activation
 from swintfrm.models.blocks import Conv
 from swintfrm.models.dense_head import DenseHead, Truth, cell_grid
+from swintfrm.models.wiring import per_level
 
 # Edge distances start one stride below zero, so a cell just outside a tiny ship can still describe it.
 _FIRST_BIN = -1
@@ -19,14 +20,26 @@ _FIRST_BIN = -1
 
 @MODELS.register_module()
 class TaskAlignedEdgeHead(DenseHead):
-    """Per cell: the classes, and `bins` logits for the distance in strides to each of the four edges."""
+    """Per cell: the classes, and `bins` logits for the distance in strides to each of the four edges.
+
+    Args:
+        num_classes: Not counting the background.
+        in_channels: The width of each level, or one for all.
+        strides: The stride of each level.
+        loss_bbox, loss_edges: The losses on the decoded box, and on each edge's distribution.
+        channels: The width of the 3 x 3 convolution before each level's predictor.
+        bins: A box may reach `bins` - 2 strides from its cell.
+        train_cfg: Holds the `assigner`, a BatchTaskAlignedAssigner.
+        test_cfg: Holds `score_thr`, `nms_pre`, `nms`, `max_per_img`, and for box voting `vote_iou`.
+        relu: ReLU instead of SiLU. Weights that are loaded bring their own.
+    """
 
     distances: Tensor
 
     def __init__(
         self,
         num_classes: int,
-        in_channels: Sequence[int],
+        in_channels: int | Sequence[int],
         strides: Sequence[int],
         loss_bbox: dict[str, Any],
         loss_edges: dict[str, Any],
@@ -46,7 +59,7 @@ class TaskAlignedEdgeHead(DenseHead):
         self.loss_bbox = MODELS.build(loss_bbox)
         self.loss_edges = MODELS.build(loss_edges)
         self.levels = nn.ModuleList()
-        for width in in_channels:
+        for width in per_level(in_channels, len(strides)):
             predictor = nn.Conv2d(channels, 4 * bins + num_classes, 1)
             # Start with boxes of about three cells, and with a ship in one cell of 200.
             edges = -0.7 * (distances - 1.5).abs()

@@ -10,8 +10,10 @@ from mmengine.dist import get_world_size
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, one_hot
 
+from mmship.errors import UserError
 from swintfrm.models.dense_head import DenseHead, Truth, cell_grid
 from swintfrm.models.gated_conv import GatedPredictor
+from swintfrm.models.wiring import per_level
 
 _ANCHORS_BY_STRIDE = {
     4: [(5, 6), (8, 15), (16, 11)],  # half of stride 8's
@@ -31,7 +33,17 @@ def _decode_boxes(logits: Tensor, cells: Tensor, anchors: Tensor, stride: int) -
 
 @MODELS.register_module()
 class YOLOv5AnchorHead(DenseHead):
-    """Per anchor: four box values, objectness and the classes. Anchors are stored with the weights."""
+    """Per anchor: four box values, objectness and the classes. Anchors are stored with the weights.
+
+    Args:
+        num_classes: Not counting the background.
+        in_channels: The width of each level, or one for all.
+        strides: 8, 16 and 32, with or without 4 before them.
+        g3conv: A gated convolution before each level's predictor.
+        loss_bbox: By default CIoU.
+        train_cfg: Holds the `assigner`, a SideRatioAssigner.
+        test_cfg: Holds `score_thr`, `nms_pre`, `nms`, `max_per_img`, and for box voting `vote_iou`.
+    """
 
     anchors: Tensor
     """(levels, 3, 2) widths and heights in input pixels."""
@@ -39,7 +51,7 @@ class YOLOv5AnchorHead(DenseHead):
     def __init__(
         self,
         num_classes: int,
-        in_channels: Sequence[int],
+        in_channels: int | Sequence[int],
         strides: Sequence[int],
         g3conv: bool = True,
         loss_bbox: dict[str, Any] | None = None,
@@ -48,11 +60,13 @@ class YOLOv5AnchorHead(DenseHead):
         init_cfg: Any = None,
     ) -> None:
         super().__init__(num_classes, strides, test_cfg, init_cfg)
+        if len(strides) not in _OBJECTNESS_WEIGHTS or not set(strides) <= _ANCHORS_BY_STRIDE.keys():
+            raise UserError(f"YOLOv5AnchorHead takes three or four of the strides 4, 8, 16 and 32, not {list(strides)}")
         self.register_buffer("anchors", torch.tensor([_ANCHORS_BY_STRIDE[stride] for stride in strides]).float())
         self.assigner = TASK_UTILS.build(train_cfg["assigner"]) if train_cfg else None
         self.loss_bbox = MODELS.build(loss_bbox or dict(type="CIoULoss"))
         self.levels = nn.ModuleList()
-        for width, stride in zip(in_channels, strides, strict=True):
+        for width, stride in zip(per_level(in_channels, len(strides)), strides, strict=True):
             predictor = nn.Conv2d(width, 3 * (5 + num_classes), 1)
             bias = torch.zeros(3, 5 + num_classes)
             bias[:, 4] = math.log(8 / (640 / stride) ** 2)  # a prior of eight objects in a 640 px image

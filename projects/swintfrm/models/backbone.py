@@ -18,9 +18,12 @@ class SwinTYOLOv5(BaseModule):
     """Four stages, at strides 4, 8, 16 and 32.
 
     Args:
-        widths, depths: Channels and bottlenecks of each stage, before the two factors. Depth 0 is no block.
+        in_channels: 1 for grey images, or 3.
+        widths, depths: Channels and bottlenecks of each stage. Depth 0 is no block.
+        widen_factor, deepen_factor: Multiply every width and every depth.
         c2f: C2f blocks instead of C3.
-        swin: STCSPC blocks in the last stages, one stage for each entry of `swin_depths`.
+        swin: STCSPC blocks in the last stages.
+        swin_depths: The Swin blocks of each of those stages.
         patch_stem: Reach stride 4 in one 8 x 8 convolution, skipping the costly stride-2 map.
         out_indices: The stages to return; leave out 0 for a detector without the stride-4 level.
         relu: ReLU instead of SiLU. Weights that are loaded bring their own.
@@ -45,7 +48,6 @@ class SwinTYOLOv5(BaseModule):
         widths = scale_widths(widths, widen_factor)
         self.out_indices = tuple(out_indices)
         self.out_channels = [widths[index] for index in out_indices]
-        self.out_strides = [4 << index for index in out_indices]
         self.stem: nn.Module = (
             Conv(in_channels, widths[0], 8, 4)
             if patch_stem

@@ -11,7 +11,7 @@ from mmengine.model import BaseModule
 from mmengine.structures import InstanceData
 from torch import Tensor
 
-from swintfrm.detections import select_detections
+from swintfrm.results.detections import select_detections
 
 
 class Truth(NamedTuple):

@@ -30,7 +30,10 @@ class IEFRFPN(BaseModule):
     """IEM on the deepest map, a top-down path, then FRM on every level.
 
     Args:
+        in_channels: The width of each input level, fine to coarse.
         depth: Bottlenecks in each block of the top-down path.
+        c2f: C2f blocks instead of C3.
+        iem, frm: Whether each of the two modules is used.
         iem_ratio: Width of each IEM branch, as a share of the deepest map's.
         fine_ratio: Width of the other levels, as a share of their inputs'. They cost the most time.
         out_channels: One width for all outputs, as stock heads need. By default each keeps its own.

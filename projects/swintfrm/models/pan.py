@@ -14,7 +14,13 @@ from swintfrm.models.top_down import TopDown
 
 @MODELS.register_module()
 class YOLOv5PAN(BaseModule):
-    """A top-down path, then a bottom-up one. Each level keeps its width."""
+    """A top-down path, then a bottom-up one. Each level keeps its width.
+
+    Args:
+        in_channels: The width of each input level, fine to coarse.
+        depth: Bottlenecks in each block.
+        c2f: C2f blocks instead of C3.
+    """
 
     def __init__(self, in_channels: Sequence[int], depth: int = 3, c2f: bool = False, init_cfg: Any = None) -> None:
         super().__init__(init_cfg)

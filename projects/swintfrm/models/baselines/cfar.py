@@ -18,7 +18,12 @@ from mmship.errors import UserError
 class CFAR(BaseDetector):
     """Groups the pixels that stand `sigmas` deviations above the mean of a ring of sea around them.
 
-    The ring lies between squares of `guard` and `window` pixels. Nothing is learned.
+    Nothing is learned.
+
+    Args:
+        guard, window: The ring lies between squares of these sides, in pixels.
+        test_cfg: Holds `max_per_img`.
+        options: BaseDetector's arguments.
     """
 
     def __init__(

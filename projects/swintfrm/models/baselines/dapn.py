@@ -13,7 +13,13 @@ from swintfrm.models.frm import CBAM
 
 @MODELS.register_module()
 class DenseAttentionPyramid(BaseModule):
-    """Each level is fused with every level above it, weighted by CBAM, and added to its unrefined self."""
+    """Each level is fused with every level above it, weighted by CBAM, and added to its unrefined self.
+
+    Args:
+        in_channels: The width of each input level, fine to coarse.
+        out_channels: The width of every output.
+        num_outs: With more than the inputs, coarser levels are added by subsampling.
+    """
 
     def __init__(self, in_channels: Sequence[int], out_channels: int, num_outs: int, init_cfg: Any = None) -> None:
         super().__init__(init_cfg)

@@ -31,7 +31,12 @@ def _alternating(inputs: int, width: int, count: int) -> nn.Sequential:
 
 @MODELS.register_module()
 class CSPDarknet53(BaseModule):
-    """Gives strides 8, 16 and 32."""
+    """Gives strides 8, 16 and 32.
+
+    Args:
+        width: The stem's channels. Each stage doubles them.
+        depths: The bottlenecks of each of the five stages.
+    """
 
     def __init__(self, width: int = 32, depths: Sequence[int] = (1, 2, 8, 8, 4), init_cfg: Any = None) -> None:
         super().__init__(init_cfg)
@@ -52,7 +57,11 @@ class CSPDarknet53(BaseModule):
 
 @MODELS.register_module()
 class YOLOv4PAN(BaseModule):
-    """Halves each level's width, and gives the levels coarsest first, as YOLOV3Head takes them."""
+    """Halves each level's width, and gives the levels coarsest first, as YOLOV3Head takes them.
+
+    Args:
+        in_channels: The width of each input level, fine to coarse.
+    """
 
     def __init__(self, in_channels: Sequence[int], init_cfg: Any = None) -> None:
         super().__init__(init_cfg)
@@ -79,7 +88,12 @@ class YOLOv4PAN(BaseModule):
 
 @MODELS.register_module()
 class YOLOv4Head(YOLOV3Head):
-    """`loss_bbox` on decoded boxes replaces the centre and size losses."""
+    """`loss_bbox` on decoded boxes replaces the centre and size losses.
+
+    Args:
+        loss_bbox: The loss's config.
+        options: YOLOV3Head's arguments.
+    """
 
     def __init__(self, loss_bbox: dict[str, Any], **options: Any) -> None:
         super().__init__(**options)

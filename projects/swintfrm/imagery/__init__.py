@@ -1,0 +1,1 @@
+"""From a file or product to grey pixels, with their place and time."""

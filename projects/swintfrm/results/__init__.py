@@ -1,0 +1,1 @@
+"""The ships that were found, and their tables, maps, report and pictures."""

@@ -1,0 +1,1 @@
+"""Searches a scene: tiles, merging, land, measuring and batches."""
