@@ -68,7 +68,7 @@ def test_detector(name, det_batch):
             assert any(p.grad is not None and p.grad.any() for p in model.backbone.parameters())
         with torch.no_grad():
             found = model.eval()(images, samples, mode="predict")[0].pred_instances
-    assert found.bboxes.shape == (len(found.scores), 4)
+    assert found.bboxes.shape == (len(found.scores), 4) and found.scores.isfinite().all()
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
@@ -80,7 +80,8 @@ def test_classifier(name):
     loss.backward()
     assert torch.isfinite(loss)
     network = TorchNetwork(build_graph(fold_linear_layers(model.eval())), "cpu")
-    assert network.run(images[:1].numpy())["output"].shape == (1, 4)
+    probabilities = network.run(images[:1].numpy())["output"]
+    assert probabilities.shape == (1, 4) and probabilities.sum() == pytest.approx(1)
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name not in DETECTORS + CLASSIFIERS])

@@ -8,10 +8,13 @@ import torch
 
 from empvit import BoatInferencer
 from empvit.data.boats import in_name_order, read_boats, simulated_boats
-from empvit.data.datasets import balance
+from empvit.data.datasets import UCRDataset, balance
+from empvit.data.transforms import AugmentSeries
 from empvit.data.ucr import read_ucr
 from empvit.models.backbones import EMPViT, MPViT
 from empvit.models.encoder import FactorisedAttention, RelativePosition
+from mmship.model_file import open_model
+from mmship.openmmlab.checkpoints import read_checkpoint
 from mmship.tables import write_table
 
 SHORT = [
@@ -109,14 +112,32 @@ def test_training_on_boat_folders(mmship, boat_set):
     mmship("test", "empvit-base_boats", "run/last.pth", "--data", boat_set, "--out", "runner.json")
     printed = mmship("test", "run", "--data", boat_set, "--out", "model.json", "--runtime", "torch").out
     runner, model = (json.loads(Path(name).read_text()) for name in ("runner.json", "model.json"))
-    assert {runner["accuracy"], model["all views"]["accuracy"]} <= {0, 0.25, 0.5, 0.75, 1}  # four test boats
+    assert runner.keys() >= model["all views"].keys() == {"accuracy", "macro_f1"}
+    losses = [loss for _, loss in read_checkpoint("run/last.pth")["message_hub"]["runtime_info"]["curves"]["loss"]]
+    assert np.mean(losses[-4:]) < 0.9 * np.mean(losses[:4])
+    assert open_model("run").classes == [*sorted(path.name for path in boat_set.iterdir()), "unknown"]
     assert "Precision" in printed and Path("run/confusion.png").exists()
 
 
 def test_the_papers_recipe_trains(mmship, boat_set):
     short = ["train_cfg.max_epochs=1", "train_dataloader.batch_size=4", "train_dataloader.dataset.epoch_size=12"]
     mmship("train", "empvit-base_boats-paper", "--data", boat_set, "--work-dir", "run", "--cfg-options", *short)
+    assert (open_model("run").input["size"], open_model("run").input["detail"]) == (224, False)
     assert len(labels_in(mmship("classify", boat_set / "pe", "--model", "run").out)) == 5
+
+
+def test_two_series_sets_are_pooled_and_samples_draw_apart_from_one_global_state():
+    for name, label in (("a", "x"), ("b", "y")):
+        Path(name).mkdir()
+        Path(name, "W_TRAIN.tsv").write_text(f"{label}\t0\t1\t3\t2\t5\t1\t0\t4\n" * 2)
+    dataset = UCRDataset(split="train", data_root="a", more_roots=["b"], pipeline=[AugmentSeries()])
+    assert dataset.CLASSES == ("x", "y") and [sample["gt_label"] for sample in dataset] == [0, 0, 1, 1]
+
+    def drawn(index):
+        np.random.seed(0)  # as in a restarted loader
+        return dataset[index]["series"].tolist()
+
+    assert drawn(0) == drawn(0) != drawn(1)
 
 
 def test_training_on_series_learns_and_never_reads_the_test_file(mmship):
