@@ -10,6 +10,7 @@ import numpy as np
 from measuring import data_parser, run_command, store
 
 from mmship.runtimes.network import raising
+from swintfrm import DEFAULT_MODEL
 from swintfrm.data.degrade import add_sidelobes, speckle
 from swintfrm.data.scoring import Matches, ScoredImage
 from swintfrm.data.splits import SUBSETS, LabelledImage, Splits
@@ -110,7 +111,7 @@ def exports(ssdd: Path) -> dict[str, float]:
         ("OpenVINO export, INT8", "openvino", ["--int8"]),
     ):
         with tempfile.TemporaryDirectory() as folder:
-            run_command("export", "shipnet-n_ssdd", "--to", runtime, "--data", ssdd, "--out", folder, *flags)
+            run_command("export", DEFAULT_MODEL, "--to", runtime, "--data", ssdd, "--out", folder, *flags)
             results[title] = evaluate_model(ShipInferencer(folder, runtime=runtime), ssdd)["ap50_95"]
     return results
 

@@ -24,6 +24,7 @@ from mmship.runtimes.openvino_network import OpenVinoNetwork
 from mmship.runtimes.torch_network import TorchNetwork
 from mmship.runtimes.tracing import trace_to_onnx
 from mmship.training.configs import load_config
+from swintfrm import DEFAULT_MODEL
 from swintfrm.data.splits import Splits
 from swintfrm.inferencer import ShipInferencer
 from swintfrm.models.dense_head import Truth
@@ -122,7 +123,7 @@ def commands(paths: list[str], data: Path) -> dict[str, Any]:
         "--help": partial(run_command, "--help"),
         "detect, 1 image": partial(run_command, "detect", paths[0]),
         "detect, 1,160 images": partial(run_command, "detect", Path(paths[0]).parent),
-        "test, 232 images": partial(run_command, "test", "shipnet-n_ssdd", "--data", data / "SSDD"),
+        "test, 232 images": partial(run_command, "test", DEFAULT_MODEL, "--data", data / "SSDD"),
     }
     return {"seconds": time_in_turns(runs, 3, warm_up=False)}
 

@@ -10,6 +10,7 @@ from measuring import RESULTS, data_parser, run_command
 from yolo_labels import write_yolo_labels
 
 from mmship.catalogue import shipped_models
+from swintfrm import DEFAULT_MODEL
 from swintfrm.data.degrade import speckle
 from swintfrm.data.splits import Splits
 from swintfrm.imagery.reading import read_image
@@ -34,7 +35,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         write_shifted_set(data / "SSDD", folder / "set")
-        shipped = shutil.copy(shipped_models()["shipnet-n_ssdd"], folder / "shipped.safetensors")
+        shipped = shutil.copy(shipped_models()[DEFAULT_MODEL], folder / "shipped.safetensors")
         flags = ["--data", folder / "set", "--minutes", 0.75, "--out", folder / "out"]
         run_command("benchmark", "shipnet-n_ssdd", "shipnet-n_finetune", shipped, *flags)
         shutil.copy(folder / "out/results.csv", RESULTS / "fine_tuning.csv")

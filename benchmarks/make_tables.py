@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from mmship.benchmark.typeset import markdown_table
+from swintfrm import DEFAULT_MODEL
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "benchmarks/results"
@@ -73,18 +74,18 @@ def detector_tables() -> dict[str, str]:
 
 
 def other_radar_tables() -> dict[str, str]:
-    found = stored("other_radars")
-    chips = found["opensarship"]
-    sizes, bands = chips["sizes"], chips["polarisations"]
-    rows = [
-        [name, x["ships"], *(per_cent(x[key]) for key in ("precision", "recall", "ap50", "ap50_95"))]
-        for name, x in found["sets"].items()
-    ]
-    rows.append(["OpenSARShip", chips["ships"], "-", per_cent(chips["found"] / chips["ships"]), "-", "-"])
+    models, rows = stored("other_radars")["models"], []
+    for model, found in models.items():
+        for name, x in found["sets"].items():
+            scores = (per_cent(x[key]) for key in ("precision", "recall", "ap50", "ap50_95"))
+            rows.append([model, name, x["ships"], *scores])
+        chips = found["opensarship"]
+        rows.append([model, "OpenSARShip", chips["ships"], "-", per_cent(chips["found"] / chips["ships"]), "-", "-"])
+    sizes, bands = (models[DEFAULT_MODEL]["opensarship"][key] for key in ("sizes", "polarisations"))
     return {
-        "other_radars": table("Data|Ships|Precision|Recall|AP50|AP50:95", rows)
-        + f"\nIn the {bands['chips']} chips that have two polarisations, VV alone finds {bands['VV']} ships, VH alone "
-        f"{bands['VH']}, and both together {bands['both']}.\n",
+        "other_radars": table("Model|Data|Ships|Precision|Recall|AP50|AP50:95", rows)
+        + f"\nIn the {bands['chips']} chips that have two polarisations, the default detector finds {bands['VV']} ships "
+        f"in VV alone, {bands['VH']} in VH alone, and {bands['both']} in both together.\n",
         "sizes": table(
             "OpenSARShip against AIS|Ships|Mean error (m)|Bias (m)",
             (
@@ -202,7 +203,8 @@ def comparison_tables() -> dict[str, str]:
 
 def headlines() -> str:
     ssdd, small = stored("detector_accuracy")["ssdd"]["all"], stored("detector_speed")["small"]
-    scene, laser, others = (stored(name) for name in ("scene_speed", "laser_accuracy", "other_radars"))
+    scene, laser = stored("scene_speed"), stored("laser_accuracy")
+    others = stored("other_radars")["models"][DEFAULT_MODEL]
     one_call, bulk = small["seconds"]["one_by_one"], small["seconds"]["in_bulk"]
     hrsid, crowds, chips = others["sets"]["HRSID"], others["sets"]["HRSID crowds"], others["opensarship"]
     all_round, single = (per_cent(result["empvit"]) for result in laser["simulated"]["accuracy"].values())
@@ -211,7 +213,7 @@ def headlines() -> str:
     goal = curves["YOLO11n"][-1]
     passing = next(x for x in curves["shipnet-n"] if all(x[key] >= goal[key] for key in ("ap50", "ap50_95")))
     rows = {
-        "Shipped detector, SSDD test": f"AP50 {per_cent(ssdd['ap50'])}, AP50:95 {per_cent(ssdd['ap50_95'])}",
+        "Default detector, SSDD test": f"AP50 {per_cent(ssdd['ap50'])}, AP50:95 {per_cent(ssdd['ap50_95'])}",
         "HRSID, never trained on (validation)": f"AP50 {per_cent(hrsid['ap50'])}, "
         f"precision {per_cent(hrsid['precision'])}, recall {per_cent(hrsid['recall'])} "
         f"({per_cent(crowds['recall'])} in crowds)",
@@ -231,7 +233,7 @@ def headlines() -> str:
 
 
 def metafile(project: str, collection: str) -> str:
-    scores = stored("detector_accuracy")["ssdd"]["all"]
+    scores = stored("other_radars")["models"]["shipnet-n_ssdd"]["sets"]["SSDD test"]
     models = []
     for row in benchmark_rows("costs"):
         if (ROOT / (config := f"configs/{project}/{row['config']}.py")).exists():

@@ -1,4 +1,4 @@
-"""A detector with default settings on SSDD, HRSID and OpenSARShip, side by side."""
+"""Detectors with default settings on SSDD, HRSID and OpenSARShip, side by side."""
 
 import csv
 import tempfile
@@ -9,8 +9,9 @@ import numpy as np
 import rasterio
 from measuring import data_parser, store
 
+from swintfrm import DEFAULT_MODEL
 from swintfrm.data.scoring import Matches
-from swintfrm.inferencer import DEFAULT_MODEL, ShipInferencer
+from swintfrm.inferencer import ShipInferencer
 from swintfrm.plugin.evaluate import detect_in_split
 
 CROWD = 10  # ships in one tile
@@ -82,11 +83,13 @@ def opensarship(inferencer: ShipInferencer, folder: Path) -> dict[str, Any]:
 
 def main() -> None:
     parser = data_parser(__doc__)
-    parser.add_argument("--model", default=DEFAULT_MODEL)
-    args = parser.parse_args()
-    inferencer = ShipInferencer(args.model)
-    results = {"sets": labelled_sets(inferencer, args.data)}
-    store("other_radars", results | {"opensarship": opensarship(inferencer, args.data / "opensarship")})
+    parser.add_argument("--models", nargs="+", default=[DEFAULT_MODEL, "shipnet-n_ssdd"], metavar="MODEL")
+    args, results = parser.parse_args(), {}
+    for model in args.models:
+        inferencer = ShipInferencer(model)
+        chips = opensarship(inferencer, args.data / "opensarship")
+        results[model] = {"sets": labelled_sets(inferencer, args.data), "opensarship": chips}
+    store("other_radars", {"models": results})
 
 
 if __name__ == "__main__":

@@ -17,10 +17,10 @@ from swintfrm.imagery.reading import read_image
 from swintfrm.imagery.windows import tile_grid
 from swintfrm.inferencer import ShipInferencer
 from swintfrm.search.merging import overlaps
+from swintfrm.search.ships import LONGEST_SHIP
 
 SIZES = {"whole": (25_000, 16_700), "tenth": (7_906, 5_281)}
-# At Sentinel-1's 10 m, most of SSDD's ships would be too long to be reported.
-OPEN_ATLANTIC = dict(crs="EPSG:32624", transform=rasterio.Affine(3, 0, 380_000, 0, -3, 3_400_000))
+OPEN_ATLANTIC = dict(crs="EPSG:32624", transform=rasterio.Affine(10, 0, 380_000, 0, -10, 3_400_000))
 DIGITAL_NUMBERS_PER_GREY = 4
 
 
@@ -51,8 +51,13 @@ def write_scene(
     return np.concatenate(boxes), list(placed.values())
 
 
+def possible_ships(boxes: np.ndarray) -> np.ndarray:
+    """At 10 m a pixel, many of SSDD's ships would be longer than any real one."""
+    return boxes[10 * np.hypot(*(boxes[:, 2:] - boxes[:, :2]).T) <= LONGEST_SHIP]
+
+
 def hits(truth: np.ndarray, found: np.ndarray) -> int:
-    return sum(bool((overlaps(box, found.reshape(-1, 4))[0] >= 0.5).any()) for box in truth)
+    return sum(bool((overlaps(box, found.reshape(-1, 4))[0] >= 0.5).any()) for box in possible_ships(truth))
 
 
 def main() -> None:
@@ -95,7 +100,7 @@ def main() -> None:
             "sizes": SIZES,
             "seconds": seconds,
             "peak_mb": memory,
-            "ships": len(truth),
+            "ships": len(possible_ships(truth)),
             "found": found,
             "reported": reported,
         },

@@ -10,13 +10,14 @@ from mmship.files import refuse_to_overwrite
 from mmship.model_file import open_model
 from mmship.progress import track
 from mmship_tools.command import Arguments, Skipped, add_runtime_options, command, fraction
+from swintfrm import DEFAULT_MODEL
 from swintfrm.search.options import SceneOptions
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("mmship detect", description=__doc__)
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help="images, GeoTIFFs, Sentinel-1 products, or folders")
-    parser.add_argument("--model", default="shipnet-n_ssdd", help="a name, model file, work or export directory")
+    parser.add_argument("--model", default=DEFAULT_MODEL, help="a name, model file, work or export directory")
     parser.add_argument("--score", type=fraction, help="lowest score to report (default: the model's own)")
     parser.add_argument(
         "--out",

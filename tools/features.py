@@ -7,13 +7,14 @@ from pathlib import Path
 from mmship.custom_imports import import_custom
 from mmship.model_file import open_model
 from mmship_tools.command import Arguments, add_custom_imports_option, command
+from swintfrm import DEFAULT_MODEL
 
 
 @command
 def main(argv: Arguments) -> None:
     parser = argparse.ArgumentParser("mmship features", description=__doc__)
     parser.add_argument("image", type=Path)
-    parser.add_argument("--model", default="shipnet-n_ssdd", help="a name, model file or work directory")
+    parser.add_argument("--model", default=DEFAULT_MODEL, help="a name, model file or work directory")
     parser.add_argument("--out", type=Path, default=Path("features.png"), help="default: features.png")
     add_custom_imports_option(parser)
     args = parser.parse_args(argv)

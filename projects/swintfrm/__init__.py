@@ -2,6 +2,8 @@
 
 from mmship.openmmlab.registration import extend
 
+DEFAULT_MODEL = "shipnet-n-harbours_ssdd"
+
 extend("mmdet", "swintfrm.plugin.parts")
 
 

@@ -15,6 +15,7 @@ from mmship.model_file import open_model
 from mmship.progress import track
 from mmship.runtimes.loading import load_network
 from mmship.runtimes.network import Outputs, raising
+from swintfrm import DEFAULT_MODEL
 from swintfrm.imagery.inputs import is_scene, list_images, needs_tiles
 from swintfrm.imagery.network_input import InputScaling
 from swintfrm.imagery.raster import array_raster
@@ -26,8 +27,6 @@ from swintfrm.search.options import SceneOptions
 
 if TYPE_CHECKING:
     from swintfrm.search.scene import Look, Scene
-
-DEFAULT_MODEL = "shipnet-n_ssdd"
 
 Source = str | Path | np.ndarray
 
@@ -172,8 +171,7 @@ class ShipInferencer:
                 return context, None
             found = read_outputs(outputs, self.model_file.model["test_cfg"], threshold)
             boxes = self.scaling.restore(found.boxes, *size)
-            inside = (boxes[:, 2:] > boxes[:, :2]).all(1)  # not wholly in the padding
-            return context, found._replace(boxes=boxes).only(inside)
+            return context, found._replace(boxes=boxes).with_area()  # not those wholly in the padding
 
         return self.network.map(sources, prepare, finish, batch_size)
 

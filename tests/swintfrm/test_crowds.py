@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from swintfrm import ShipInferencer
+from swintfrm import DEFAULT_MODEL, ShipInferencer
 from swintfrm.data.degrade import speckle
 from swintfrm.data.scoring import ScoredImage, score_detections
 from swintfrm.results.detections import Detections, read_outputs, select_detections
@@ -50,5 +50,5 @@ def test_500_ships_in_one_image(anchorage):
 @pytest.mark.parametrize("to", ["onnx", "openvino"])
 def test_500_ships_through_an_export(anchorage, mmship, to):
     pytest.importorskip("mmdeploy")
-    mmship("export", "shipnet-n_ssdd", "--to", to, "--out", "out")
+    mmship("export", DEFAULT_MODEL, "--to", to, "--out", "out")
     assert len(ShipInferencer("out")(anchorage)["predictions"][0]["bboxes"]) == 500

@@ -14,7 +14,7 @@ from pycocotools.cocoeval import COCOeval
 
 from mmship.model_file import open_model
 from mmship.openmmlab.building import build_model
-from swintfrm import ShipInferencer
+from swintfrm import DEFAULT_MODEL, ShipInferencer
 from swintfrm.data.simulate import simulate_scene
 from swintfrm.plugin.feature_maps import feature_maps
 
@@ -66,12 +66,18 @@ def test_the_csv_scored_independently_gives_what_test_prints(mmship, data):
         step()
     assert evaluation.stats[1] > 0.93 and evaluation.stats[0] > 0.58
     for arguments in (
-        ["shipnet-n_ssdd"],
-        ["shipnet-n_ssdd", "shipnet-n_ssdd"],
+        [DEFAULT_MODEL],
+        ["shipnet-n_ssdd", DEFAULT_MODEL],
     ):  # the model; the config with its weights
         assert "inshore" in mmship("test", *arguments, "--data", data / "SSDD", "--out", "scores.json", *FLOAT).out
         scores = json.loads(Path("scores.json").read_text())
         assert (scores["ap50_95"], scores["ap50"]) == pytest.approx(evaluation.stats[:2], abs=0.001)
+
+
+def test_the_model_of_0_2_0_keeps_its_scores_also_under_todays_config(mmship, data):
+    mmship("test", "shipnet-n_ssdd", "shipnet-n_ssdd", "--data", data / "SSDD", "--out", "scores.json")
+    scores = json.loads(Path("scores.json").read_text())
+    assert (scores["ap50"], scores["ap50_95"]) == pytest.approx((0.977, 0.696), abs=0.001)
 
 
 def test_one_picture_in_any_form_gives_the_same_ships(mmship, scene):

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from mmship.runtimes.loading import open_compiled
-from swintfrm import ShipInferencer
+from swintfrm import DEFAULT_MODEL, ShipInferencer
 from swintfrm.data.simulate import simulate_scene
 
 pytest.importorskip("mmdeploy", reason="needs MMDeploy: make install-all")
@@ -17,7 +17,7 @@ pytest.importorskip("mmdeploy", reason="needs MMDeploy: make install-all")
 
 @pytest.mark.parametrize("to", ["onnx", "openvino"])
 def test_an_exported_detector_gives_the_same_ships_at_any_size_and_batch(mmship, to):
-    mmship("export", "shipnet-n_ssdd", "--to", to, "--out", "out")
+    mmship("export", DEFAULT_MODEL, "--to", to, "--out", "out")
     images = [simulate_scene(*size, seed=seed)[0] for seed, size in enumerate([(700, 230), (700, 230), (190, 300)])]
     expected = ShipInferencer(runtime="torch")(images)["predictions"]
     for want, got in zip(expected, ShipInferencer("out", runtime=to)(images, batch_size=2)["predictions"], strict=True):
@@ -27,13 +27,13 @@ def test_an_exported_detector_gives_the_same_ships_at_any_size_and_batch(mmship,
     assert json.loads(Path("out/deploy.json").read_text())["task"] == "Detector"
     assert not sys.modules.get("openvino_telemetry")
     assert Path("out/pipeline.json").exists() and Path("out/detail.json").exists()
-    assert "not empty" in mmship("export", "shipnet-n_ssdd", "--to", to, "--out", "out", status=2).err
+    assert "not empty" in mmship("export", DEFAULT_MODEL, "--to", to, "--out", "out", status=2).err
 
 
 def test_mmdeploys_sdk_gives_the_same_ships(mmship, ship_set):
     if not (python := os.environ.get("MMSHIP_SDK_PYTHON")):
         pytest.skip("set MMSHIP_SDK_PYTHON to a Python that has mmdeploy-runtime and OpenCV")
-    mmship("export", "shipnet-n_ssdd", "--to", "onnx", "--out", "out")
+    mmship("export", DEFAULT_MODEL, "--to", "onnx", "--out", "out")
     Image.fromarray(simulate_scene(701, 333)[0]).save("uneven.png")
     images = ["uneven.png", *map(str, sorted(ship_set.glob("*.png")))]
     script = (
@@ -47,10 +47,12 @@ def test_mmdeploys_sdk_gives_the_same_ships(mmship, ship_set):
 
 
 def test_int8_keeps_its_accuracy(mmship, data):
-    mmship("export", "shipnet-n_ssdd", "--to", "openvino", "--int8", "--data", data / "SSDD", "--out", "int8")
-    for model in ("int8", "shipnet-n_ssdd"):
+    mmship("export", DEFAULT_MODEL, "--to", "openvino", "--int8", "--data", data / "SSDD", "--out", "int8")
+    for model in ("int8", DEFAULT_MODEL):
         mmship("test", model, "--data", data / "SSDD", "--out", f"{model}.json")
-    exact, quantised = (json.loads(Path(name).read_text())["ap50_95"] for name in ("shipnet-n_ssdd.json", "int8.json"))
+    exact, quantised = (
+        json.loads(Path(name).read_text())["ap50_95"] for name in (f"{DEFAULT_MODEL}.json", "int8.json")
+    )
     assert quantised > exact - 0.01
     assert Path("int8/end2end.bin").stat().st_size < 1_500_000
 
@@ -63,7 +65,7 @@ def test_an_export_that_differs_fails_and_leaves_nothing(mmship, monkeypatch):
         return model
 
     monkeypatch.setattr(graphs, "fold_linear_layers", spoil)
-    assert "not exported" in mmship("export", "shipnet-n_ssdd", "--to", "onnx", "--out", "out", status=2).err
+    assert "not exported" in mmship("export", DEFAULT_MODEL, "--to", "onnx", "--out", "out", status=2).err
     assert not list(Path().iterdir())
 
 

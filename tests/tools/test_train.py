@@ -119,7 +119,7 @@ def test_a_full_disk_leaves_the_earlier_checkpoint_to_resume_from(mmship, ship_r
 
 def test_fine_tuning_starts_from_the_shipped_weights_even_with_new_classes(mmship, ship_set, quick):
     mmship("train", "shipnet-n_finetune", "--data", ship_set, *quick, "classes=[ship,buoy]")
-    tuned, shipped = open_model("work_dirs/shipnet-n_finetune"), open_model("shipnet-n_ssdd")
+    tuned, shipped = open_model("work_dirs/shipnet-n_finetune"), open_model("shipnet-n-harbours_ssdd")
     stems = [load_file(model.path)["backbone.stem.0.weight"].flatten() for model in (tuned, shipped)]
     assert tuned.classes == ["ship", "buoy"] and torch.cosine_similarity(*stems, 0) > 0.99
     mmship("train", "shipnet-n_finetune", "--data", ship_set, "--resume", *quick, "classes=[ship,buoy]")

@@ -5,7 +5,7 @@ import numpy as np
 
 from swintfrm.imagery.raster import Raster
 
-_KNOWN_SPACING = (3.0, 12.0)  # metres a pixel
+_KNOWN_SPACING = (3.0, 6.67)  # metres a pixel; at 10 m, a small ship is too few pixels to tell from a glint
 _MOST_ZOOM = 3.0
 
 

@@ -23,6 +23,9 @@ class Detections(NamedTuple):
         """`kept` is a mask, or indices."""
         return Detections(self.boxes[kept], self.scores[kept], self.labels[kept])
 
+    def with_area(self) -> Detections:
+        return self.only((self.boxes[:, 2:] > self.boxes[:, :2]).all(1))
+
     def above(self, threshold: float) -> Detections:
         return self.only(self.scores >= threshold)
 

@@ -30,6 +30,7 @@ class Placement(NamedTuple):
     scale: np.ndarray
 
     def to_scene(self, boxes: np.ndarray) -> np.ndarray:
+        """A box that lay wholly in a tile's padding is left without area."""
         corners = boxes.reshape(-1, 2, 2) * self.scale + self.origin
         return corners.clip(self.window[:2], self.window[2:]).reshape(-1, 4)
 

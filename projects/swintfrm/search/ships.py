@@ -22,7 +22,7 @@ _PREVIEW_SIDE, _PREVIEW_WINDOW = 1600, 1024
 
 def ships_in(scene: Scene, name: str, tiles: Sequence[tuple[Placement, Detections]]) -> Findings:
     raster = scene.raster
-    placed = [(place.window, found._replace(boxes=place.to_scene(found.boxes))) for place, found in tiles]
+    placed = [(place.window, found._replace(boxes=place.to_scene(found.boxes)).with_area()) for place, found in tiles]
     found = merge_tiles(placed, raster.width, raster.height, scene.overlap)
     searched, windows = {window for window, _ in placed}, {look.window for look in scene.looks()}
     notes = [scene.scaling.describe(), f"searched {len(searched)} of {len(windows)} tiles"]
