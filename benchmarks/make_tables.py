@@ -219,7 +219,7 @@ def headlines() -> str:
         f"({per_cent(crowds['recall'])} in crowds)",
         "Sentinel-1 ships in OpenSARShip (validation)": f"{per_cent(chips['found'] / chips['ships'])}% found, "
         f"with a mean length error of {chips['sizes']['length_m_error']:.0f} m",
-        "File to boxes, against the faster of YOLO11n and YOLO26n in INT8": f"{lead_over_peers(one_call):.1f} times as fast "
+        "File to boxes, against YOLO11n and YOLO26n in INT8": f"{lead_over_peers(one_call):.1f} times as fast "
         f"in one call, and {lead_over_peers(bulk):.1f} times in bulk "
         f"({small['images'] / bulk['shipnet-n']['median']:.0f} images a second)",
         "Training from scratch": f"{passing['minutes']:.1f} minutes to pass what YOLO11n reaches in "

@@ -1,8 +1,9 @@
-# The second stage of the shipped detector's training: SSDD among simulated harbours.
+# The default detector: shipnet-n_ssdd, trained further on SSDD among simulated harbours.
 _base_ = "./shipnet-n_ssdd.py"
 
-load_from = "work_dirs/shipnet-n_ssdd/model.safetensors"
-model = dict(test_cfg=dict(int8=True))
+load_from = "shipnet-n_ssdd"
+# ReLU is what makes INT8 fast. The first stage keeps SiLU, which learned sooner from scratch.
+model = dict(backbone=dict(relu=True), neck=dict(relu=True), bbox_head=dict(relu=True), test_cfg=dict(int8=True))
 
 mosaic = dict(_base_.mosaic, harbour=0.8, fleet=0.1, degrade=0.4)
 train_dataloader = dict(batch_size=6, dataset=dict(pipeline=[mosaic, _base_.pack]))

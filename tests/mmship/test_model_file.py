@@ -28,13 +28,12 @@ def test_a_released_model_file_gives_the_outputs_stored_in_it(path):
     np.testing.assert_allclose([float(x.square().mean()) for x in outputs], model.training["outputs"], rtol=1e-4)
 
 
-@pytest.mark.parametrize("trained_with_relu", [False, True])
-def test_weights_bring_their_activation_to_a_config_with_the_other(trained_with_relu):
-    def detector(relu):
-        options = {f"model.{part}.relu": relu for part in ("backbone", "neck", "bbox_head")}
-        return build_from_config(load_config("shipnet-n_ssdd", options).model, "detection")
-
-    trained, other, images = detector(trained_with_relu), detector(not trained_with_relu), torch.rand(2, 1, 64, 64)
+def test_weights_that_were_trained_with_relu_bring_it_along():
+    trained, other = (
+        build_from_config(load_config(name).model, "detection")
+        for name in ("shipnet-n-harbours_ssdd", "shipnet-n_ssdd")
+    )
+    images = torch.rand(2, 1, 64, 64)
     load_state_dict(other, trained.state_dict(), strict=True)
     torch.testing.assert_close(other(images), trained(images))
     assert other.state_dict().keys() == trained.state_dict().keys()

@@ -74,7 +74,7 @@ def test_the_csv_scored_independently_gives_what_test_prints(mmship, data):
         assert (scores["ap50_95"], scores["ap50"]) == pytest.approx(evaluation.stats[:2], abs=0.001)
 
 
-def test_the_model_of_0_2_0_keeps_its_scores_also_under_todays_config(mmship, data):
+def test_the_model_of_0_2_0_keeps_its_scores(mmship, data):
     mmship("test", "shipnet-n_ssdd", "shipnet-n_ssdd", "--data", data / "SSDD", "--out", "scores.json")
     scores = json.loads(Path("scores.json").read_text())
     assert (scores["ap50"], scores["ap50_95"]) == pytest.approx((0.977, 0.696), abs=0.001)

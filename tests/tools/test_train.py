@@ -191,6 +191,7 @@ def test_a_stock_config_trains_and_detects(mmship, ship_set):
             "not finite",
         ),
         (["test", "narrow-yolov5_ssdd", "{run}/last.pth", "--data", "{data}"], "do not fit"),
+        (["test", "shipnet-n-harbours_ssdd", "shipnet-n_ssdd", "--data", "{data}"], "relu_marker"),
         (["test", "{run}"], "--data"),
     ],
 )

@@ -117,7 +117,9 @@ class WeightsMustFitHook(Hook):
             name
             for name in sorted(wanted.keys() | given.keys())
             if wanted.get(name) != given.get(name)
-            and not name.endswith(("num_batches_tracked", "_marker"))  # a part adopts the markers that it loads
+            and not name.endswith("num_batches_tracked")
+            # A part adopts a marker that it loads, and further training may add one.
+            and not (name.endswith("_marker") and (name in given or self.new_classes))
             and not name.startswith("data_preprocessor.")
             and not (self.new_classes and "head." in name and name in wanted and name in given)
         ]

@@ -1,7 +1,7 @@
 """SiLU or ReLU in a part's Conv blocks. ReLU is much faster in 8-bit integers.
 
 Weights that were trained with one give wrong answers with the other, and nothing in their shapes says so. So a part
-with ReLU saves a marker among its weights, and a part that loads weights takes on their activation.
+with ReLU saves a marker among its weights, and any other part that loads those weights changes to ReLU.
 """
 
 from collections.abc import Mapping
@@ -16,9 +16,10 @@ RELU_MARKER = "relu_marker"
 
 
 def choose_activation(part: nn.Module, relu: bool) -> None:
-    """Call it once, when the part's blocks are built."""
+    """Call it once, when the part's blocks are built. With `relu`, even weights from SiLU are trained on with ReLU."""
     _set_activation(part, relu)
-    part.register_load_state_dict_pre_hook(_follow_weights)
+    if not relu:
+        part.register_load_state_dict_pre_hook(_follow_weights)
 
 
 def _set_activation(part: nn.Module, relu: bool) -> None:

@@ -31,7 +31,7 @@ class TaskAlignedEdgeHead(DenseHead):
         bins: A box may reach `bins` - 2 strides from its cell.
         train_cfg: Holds the `assigner`, a BatchTaskAlignedAssigner.
         test_cfg: Holds `score_thr`, `nms_pre`, `nms`, `max_per_img`, and for box voting `vote_iou`.
-        relu: ReLU instead of SiLU. Weights that are loaded bring their own.
+        relu: Always ReLU. Otherwise SiLU, unless weights that were trained with ReLU are loaded.
     """
 
     distances: Tensor

@@ -26,7 +26,7 @@ class SwinTYOLOv5(BaseModule):
         swin_depths: The Swin blocks of each of those stages.
         patch_stem: Reach stride 4 in one 8 x 8 convolution, skipping the costly stride-2 map.
         out_indices: The stages to return; leave out 0 for a detector without the stride-4 level.
-        relu: ReLU instead of SiLU. Weights that are loaded bring their own.
+        relu: Always ReLU. Otherwise SiLU, unless weights that were trained with ReLU are loaded.
     """
 
     def __init__(

@@ -38,7 +38,7 @@ class IEFRFPN(BaseModule):
         fine_ratio: Width of the other levels, as a share of their inputs'. They cost the most time.
         out_channels: One width for all outputs, as stock heads need. By default each keeps its own.
         num_outs: With more than the inputs, coarser levels are added by subsampling, as in FPN.
-        relu: ReLU instead of SiLU. Weights that are loaded bring their own.
+        relu: Always ReLU. Otherwise SiLU, unless weights that were trained with ReLU are loaded.
     """
 
     def __init__(
