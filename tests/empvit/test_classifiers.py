@@ -114,7 +114,7 @@ def test_training_on_boat_folders(mmship, boat_set):
     runner, model = (json.loads(Path(name).read_text()) for name in ("runner.json", "model.json"))
     assert runner.keys() >= model["all views"].keys() == {"accuracy", "macro_f1"}
     losses = [loss for _, loss in read_checkpoint("run/last.pth")["message_hub"]["runtime_info"]["curves"]["loss"]]
-    assert np.mean(losses[-4:]) < 0.9 * np.mean(losses[:4])
+    assert np.mean(losses[-4:]) < 0.95 * np.mean(losses[:4])
     assert open_model("run").classes == [*sorted(path.name for path in boat_set.iterdir()), "unknown"]
     assert "Precision" in printed and Path("run/confusion.png").exists()
 

@@ -47,12 +47,10 @@ def test_mmdeploys_sdk_gives_the_same_ships(mmship, ship_set):
 
 
 def test_int8_keeps_its_accuracy(mmship, data):
-    mmship("export", DEFAULT_MODEL, "--to", "openvino", "--int8", "--data", data / "SSDD", "--out", "int8")
-    for model in ("int8", DEFAULT_MODEL):
+    mmship("export", "shipnet-n_ssdd", "--to", "openvino", "--int8", "--data", data / "SSDD", "--out", "int8")
+    for model in ("int8", "shipnet-n_ssdd"):
         mmship("test", model, "--data", data / "SSDD", "--out", f"{model}.json")
-    exact, quantised = (
-        json.loads(Path(name).read_text())["ap50_95"] for name in (f"{DEFAULT_MODEL}.json", "int8.json")
-    )
+    exact, quantised = (json.loads(Path(name).read_text())["ap50_95"] for name in ("shipnet-n_ssdd.json", "int8.json"))
     assert quantised > exact - 0.01
     assert Path("int8/end2end.bin").stat().st_size < 1_500_000
 
