@@ -4,12 +4,21 @@ import argparse
 import sys
 import traceback
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from multiprocessing import get_context
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mmship.errors import UserError
-from mmship_tools.command import Arguments, add_custom_imports_option, add_data_option, command, positive, project_of
+from mmship.errors import LESS_MEMORY, UserError
+from mmship_tools.command import (
+    Arguments,
+    add_budget_options,
+    add_custom_imports_option,
+    add_data_option,
+    command,
+    project_of,
+    whole_number,
+)
 
 if TYPE_CHECKING:
     from mmship.benchmark.results import Result
@@ -31,6 +40,8 @@ def _runs(config: str, name: str, args: argparse.Namespace) -> list[Result] | st
             if error:
                 with (folder / LOG_FILE).open("a") as log:
                     traceback.print_exception(error, file=log)
+                if isinstance(error, BrokenProcessPool):
+                    return f"the system killed it, most likely because memory ran out. {LESS_MEMORY}"
                 return str(error).partition("\n")[0] or type(error).__name__
     return [Result.load(folder) for folder in folders]
 
@@ -41,9 +52,9 @@ def main(argv: Arguments) -> None:
     parser.add_argument("configs", nargs="+", metavar="CONFIG", help="configs; or model files or work directories")
     add_data_option(parser)
     add_custom_imports_option(parser)
-    parser.add_argument("--minutes", type=positive, help="training time for each config and seed")
+    add_budget_options(parser)
     parser.add_argument("--from-scratch", action="store_true", help="load no pre-trained weights")
-    parser.add_argument("--seeds", type=lambda text: int(positive(text)) or 1, default=1, help="runs of each config")
+    parser.add_argument("--seeds", type=whole_number, default=1, help="runs of each config")
     parser.add_argument("--untrained", action="store_true", help="measure only size, cost and latency")
     parser.add_argument("--cfg-options", nargs="+", default=[], metavar="K=V", help="override entries of every config")
     parser.add_argument("--out", type=Path, required=True, help="a folder")

@@ -69,6 +69,12 @@ def positive(text: str) -> float:
     return float(text)
 
 
+def whole_number(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be 1 or more, not {text}")
+    return int(text)
+
+
 def fraction(text: str) -> float:
     if not 0 <= float(text) <= 1:
         raise argparse.ArgumentTypeError(f"must be from 0 to 1, not {text}")
@@ -79,6 +85,12 @@ def add_data_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--data", type=Path, action="append", default=[], help="a data set's folder, as downloaded; may be repeated"
     )
+
+
+def add_budget_options(parser: argparse.ArgumentParser) -> None:
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--minutes", type=positive, help="fit the whole schedule into this time")
+    budget.add_argument("--steps", type=whole_number, help="fit the whole schedule into this many batches")
 
 
 def add_custom_imports_option(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from mmship_tools.command import Arguments, add_config_options, command, configure, positive
+from mmship_tools.command import Arguments, add_budget_options, add_config_options, command, configure
 
 
 @command
@@ -11,7 +11,7 @@ def main(argv: Arguments) -> None:
     parser = argparse.ArgumentParser("mmship train", description=__doc__)
     parser.add_argument("config", help="a config file, or the name of an installed one")
     add_config_options(parser)
-    parser.add_argument("--minutes", type=positive, help="fit the whole schedule into this time")
+    add_budget_options(parser)
     parser.add_argument(
         "--resume",
         nargs="?",
@@ -31,8 +31,7 @@ def main(argv: Arguments) -> None:
         run.start_from_scratch(cfg)
     if args.amp:
         run.use_mixed_precision(cfg)
-    if args.minutes:
-        run.fit_into_minutes(cfg, args.minutes)
+    run.fit_into_budget(cfg, args.minutes, args.steps)
     if args.auto_scale_lr:
         base = cfg.get("auto_scale_lr", {}).get("base_batch_size", cfg.train_dataloader.batch_size)
         cfg.auto_scale_lr = dict(enable=True, base_batch_size=base)

@@ -3,6 +3,8 @@
 from importlib import import_module
 from types import ModuleType
 
+LESS_MEMORY = "Add --cfg-options piece_gigabytes=1 train_dataloader.num_workers=1 to use less"
+
 
 class UserError(ValueError):
     """A mistake that the user can put right. The message names the file and the cause."""

@@ -37,12 +37,14 @@ def parse_options(options: Sequence[str]) -> dict[str, Any]:
     return {key: DictAction._parse_iterable(value) for key, value in (x.split("=", 1) for x in options)}
 
 
-def stock_model(config: str) -> dict[str, Any]:
+def stock_model(config: str, **changes: Any) -> dict[str, Any]:
     """The model of one of MMDetection's installed configs, for one class and scored down to 0.001 like ours.
 
-    `_base_` cannot do this: MMEngine refuses two bases that both define the data.
+    `changes` are merged into it. `_base_` cannot do this: MMEngine refuses two bases that both define the data.
     """
-    model = Config.fromfile(package_folder("mmdet") / ".mim/configs" / config).model.to_dict()
+    stock = Config.fromfile(package_folder("mmdet") / ".mim/configs" / config)
+    stock.merge_from_dict({"model": changes})
+    model = stock.model.to_dict()
     set_class_count(model, 1)
     for part in dicts_in(model["test_cfg"]):
         if "score_thr" in part:

@@ -11,6 +11,7 @@ from mmengine.hooks import Hook
 from mmengine.model import is_model_wrapper
 from mmengine.registry import HOOKS
 from mmengine.runner import Runner
+from torch import nn
 
 from mmship.errors import UserError
 from mmship.files import replacing
@@ -110,16 +111,16 @@ class WeightsMustFitHook(Hook):
 
     def after_load_checkpoint(self, runner: Runner, checkpoint: dict[str, Any]) -> None:
         model = runner.model.module if is_model_wrapper(runner.model) else runner.model
-        wanted = {name: tensor.shape for name, tensor in model.state_dict().items()}
         weights = checkpoint.get("state_dict", checkpoint)
-        given = {name.removeprefix("module."): getattr(value, "shape", None) for name, value in weights.items()}
+        given = {name.removeprefix("module."): value for name, value in weights.items()}
+        self._let_parts_adapt(runner, model, given)
+        wanted = _shapes(model.state_dict())
         misfits = [
             name
             for name in sorted(wanted.keys() | given.keys())
-            if wanted.get(name) != given.get(name)
+            if wanted.get(name) != getattr(given.get(name), "shape", None)
             and not name.endswith("num_batches_tracked")
-            # A part adopts a marker that it loads, and further training may add one.
-            and not (name.endswith("_marker") and (name in given or self.new_classes))
+            and not (name.endswith("_marker") and self.new_classes)  # further training may add one
             and not name.startswith("data_preprocessor.")
             and not (self.new_classes and "head." in name and name in wanted and name in given)
         ]
@@ -128,3 +129,17 @@ class WeightsMustFitHook(Hook):
                 f"{runner.cfg.load_from}: the weights do not fit {runner.cfg.filename}: "
                 f"{len(misfits)} tensors are missing, extra or of another shape, such as {misfits[0]}"
             )
+
+    @staticmethod
+    def _let_parts_adapt(runner: Runner, model: nn.Module, weights: dict[str, Any]) -> None:
+        """Some of our parts change their layers to suit the weights that they load, such as an earlier release's."""
+        shapes = _shapes(model.state_dict())
+        fitting = {name: x for name, x in weights.items() if name not in shapes or shapes[name] == x.shape}
+        model.load_state_dict(fitting, strict=False)
+        kept = set(model.parameters())
+        for group in getattr(runner.optim_wrapper, "param_groups", []):
+            group["params"] = [parameter for parameter in group["params"] if parameter in kept]
+
+
+def _shapes(weights: dict[str, Any]) -> dict[str, Any]:
+    return {name: tensor.shape for name, tensor in weights.items()}

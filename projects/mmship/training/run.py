@@ -15,12 +15,12 @@ from mmengine.runner import Runner
 
 from mmship.allocator import keep_freed_memory
 from mmship.catalogue import shipped_models
-from mmship.errors import UserError
+from mmship.errors import LESS_MEMORY, UserError
 from mmship.model_file import NAME_IN_WORK_DIR, SUFFIX, open_model
 from mmship.openmmlab.checkpoints import read_checkpoint, refuse_code_in_checkpoints
 from mmship.openmmlab.distributed import join_cpu_processes
 from mmship.project import Project
-from mmship.training import parts
+from mmship.training import parts  # noqa: F401  (registers the loops and hooks that are named here)
 from mmship.training.configs import asks_for_pretrained, drop_pretrained, unfreeze
 from mmship.training.hooks import LAST_CHECKPOINT
 from mmship.training.packaging import package
@@ -42,11 +42,13 @@ def use_mixed_precision(cfg: Config) -> None:
     cfg.optim_wrapper.type = "AmpOptimWrapper" if torch.cuda.is_available() else "Bfloat16OptimWrapper"
 
 
-def fit_into_minutes(cfg: Config, minutes: float) -> None:
-    if cfg.train_cfg is None:
+def fit_into_budget(cfg: Config, minutes: float | None = None, steps: int | None = None) -> None:
+    """Fit the whole schedule into one of the two."""
+    if cfg.train_cfg is None or not (minutes or steps):
         return
     schedule = {key: cfg.train_cfg[key] for key in ("max_epochs", "max_iters", "val_interval") if key in cfg.train_cfg}
-    cfg.train_cfg = dict(type=parts.budget.TimeBudgetLoop.__name__, minutes=minutes, **schedule)
+    budget = dict(type="StepBudgetLoop", steps=steps) if steps else dict(type="TimeBudgetLoop", minutes=minutes)
+    cfg.train_cfg = budget | schedule
     cfg.merge_from_dict(
         {
             "default_hooks.param_scheduler": None,
@@ -111,11 +113,12 @@ def _train(cfg: Config, project: Project, resume: str | None) -> Path:
     _drop_phases_past_the_end(cfg)
     if (cfg.get("default_hooks", {}).get("checkpoint") or {}).get("type") == "LastCheckpointHook":
         cfg.default_hooks.checkpoint = None  # every config gets one below
-    with _explaining_downloads(cfg):
+    with _explaining_failures(cfg):
         runner = _build_runner(
             cfg,
             dict(type="WeightsMustFitHook", new_classes=not cfg.get("resume")),
             dict(type="SyncBuffersHook"),  # so that every process validates the model that is saved
+            dict(type="PiecesHook", gigabytes=cfg.get("piece_gigabytes")),
             dict(type="ProgressHook"),
             dict(type="LastCheckpointHook"),
         )
@@ -146,10 +149,12 @@ def _calibrate(cfg: Config, project: Project) -> Path:
 
 
 @contextlib.contextmanager
-def _explaining_downloads(cfg: Config) -> Iterator[None]:
+def _explaining_failures(cfg: Config) -> Iterator[None]:
     try:
         yield
     except Exception as error:
+        if isinstance(error, torch.OutOfMemoryError | MemoryError) or "can't allocate memory" in str(error):
+            raise UserError(f"{cfg.filename}: memory ran out. {LESS_MEMORY}") from error
         if asks_for_pretrained(cfg.model) and type(error).__module__.startswith(("urllib", "http", "huggingface_hub")):
             raise UserError(
                 f"{cfg.filename}: its pre-trained weights cannot be downloaded ({str(error).splitlines()[0]}). "
