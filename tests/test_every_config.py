@@ -76,7 +76,7 @@ def test_classifier(name):
     cfg = load_config(name)
     model, recipe = build(cfg), Recipe(**project_of_config(cfg).training.describe_input(cfg))
     images = torch.from_numpy(np.stack([recipe.image(np.sin(np.arange(300) / period)) for period in (9, 30)]))
-    loss = model(images, [DataSample().set_gt_label(label) for label in (0, 1)], mode="loss")["loss"]
+    loss, _ = model.parse_losses(model(images, [DataSample().set_gt_label(label) for label in (0, 1)], mode="loss"))
     loss.backward()
     assert torch.isfinite(loss)
     network = TorchNetwork(build_graph(fold_linear_layers(model.eval())), "cpu")
@@ -87,7 +87,8 @@ def test_classifier(name):
 @pytest.mark.parametrize("name", [name for name in NAMES if name not in DETECTORS + CLASSIFIERS])
 def test_boat_config_has_the_model_of_a_tested_one(name):
     cfg = load_config(name)
-    assert cfg.model == load_config(f"{name.rpartition('_')[0]}_ucr").model
+    model = name.rpartition("_")[0]
+    assert cfg.model == load_config("empvit-field-only_ucr" if model == "empvit-base" else f"{model}_ucr").model
     recipe = Recipe(**project_of_config(cfg).training.describe_input(cfg))
     if name.endswith("-paper") and not recipe.raw:
         assert recipe.image(np.arange(300.0)).shape == (3, 224, 224)

@@ -104,8 +104,8 @@ def our_parts():
 
 def test_every_part_is_tried_here_and_documents_its_arguments():
     parts = our_parts()
-    whole_detectors = {"ShipNet", "CenterNetPP", "CR2ANet", "CFAR"}
-    assert parts.keys() - whole_detectors <= {*DETECTORS, *CLASSIFIERS}
+    whole_models = {"ShipNet", "CenterNetPP", "CR2ANet", "CFAR", "FieldAndSeriesClassifier"}
+    assert parts.keys() - whole_models <= {*DETECTORS, *CLASSIFIERS, "FieldAndSeriesHead"}
     for name, part in parts.items():
         arguments = inspect.signature(part).parameters if "__init__" in vars(part) else {}
         assert [x for x in arguments if x not in part.__doc__ and x not in ("init_cfg", "parts")] == [], name
@@ -143,6 +143,17 @@ def test_a_classifier_backbone_learns_and_predicts(name):
     model(images, [DataSample().set_gt_label(label) for label in (0, 2)], mode="loss")["loss"].backward()
     assert next(model.backbone.parameters()).grad.any()
     assert model.eval()(images, mode="predict")[0].pred_score.sum().item() == pytest.approx(1)
+
+
+def test_the_series_branch_learns_beside_a_stock_backbone():
+    head = dict(type="FieldAndSeriesHead", num_classes=3, in_channels=512)
+    stock = dict(backbone=dict(type="ResNet", depth=18), neck=dict(type="GlobalAveragePooling"))
+    model = build_from_config(dict(stock, type="FieldAndSeriesClassifier", head=head), "classification")
+    inputs, samples = torch.rand(2, 4, 32, 32, requires_grad=True), [DataSample().set_gt_label(x) for x in (0, 2)]
+    losses = model(inputs, samples, mode="loss")
+    field, series = (torch.autograd.grad(losses[f"loss_{name}"], inputs)[0] for name in ("field", "series"))
+    assert field[:, :3].any() and not field[:, 3].any()
+    assert series[:, 3, :8].all() and not series[:, 3, 8:].any() and not series[:, :3].any()
 
 
 @pytest.mark.parametrize(

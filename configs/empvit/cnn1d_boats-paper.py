@@ -1,4 +1,4 @@
-# A 1-D CNN on the series itself, for your boats, with the paper's recipe.
+# 1-D CNN, on the series itself, for your boats, with the paper's recipe.
 _base_ = ["../_base_/classifiers/cnn1d.py", "../_base_/boats_paper.py"]
 
 test_pipeline = [

@@ -1,4 +1,4 @@
-# A 1-D CNN on the series itself, for a UCR set.
+# 1-D CNN, on the series itself, for a UCR set.
 _base_ = ["../_base_/classifiers/cnn1d.py", "../_base_/ucr.py"]
 
 test_pipeline = [dict(type="RawSeries", size=256, scaling="unit"), dict(type="PackField")]

@@ -161,6 +161,7 @@ def test_training_on_series_learns_and_never_reads_the_test_file(mmship):
         "run",
         *SHORT,
         "train_dataloader.batch_size=8",
+        "train_cfg.max_epochs=3",
     )
     Path("set/W_TEST.tsv").write_text(lines())
     assert (
@@ -171,6 +172,18 @@ def test_training_on_series_learns_and_never_reads_the_test_file(mmship):
         "line 1: the series is constant"
         in mmship("classify", "flat.tsv", "--model", "run", "--runtime", "torch", status=2).err
     )
+
+
+def test_a_run_without_the_series_branch_is_tested_and_resumed_by_the_config_that_has_it(mmship, data):
+    flags = ["--data", data / "ucr/Car", "--work-dir", "run", *SHORT, "train_dataloader.dataset.epoch_size=32"]
+    mmship("train", "empvit-field-only_ucr", *flags, "train_cfg.max_epochs=1")
+    for config in ("empvit-field-only_ucr", "empvit-base_ucr"):
+        mmship("test", config, "run/last.pth", "--data", data / "ucr/Car", "--out", f"{config}.json")
+    assert Path("empvit-base_ucr.json").read_text() == Path("empvit-field-only_ucr.json").read_text()
+    steps = open_model("run").training["steps"]
+    mmship("train", "empvit-base_ucr", "--resume", *flags, "train_cfg.max_epochs=2")
+    assert open_model("run").training["steps"] == 2 * steps
+    assert "Precision" in mmship("test", "run", "--data", data / "ucr/Car", "--runtime", "torch").out
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ from empvit.contours.fit import along_chord, fit_polynomials, split_segments
 from empvit.contours.gasf import check_series, gasf, resample, scale_series
 from empvit.contours.stitch import join_views, stitch_polynomials
 
+SERIES_LENGTH = 256
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -28,6 +30,8 @@ class Recipe:
     """Slope and roughness fields instead of pseudo-colour."""
     raw: bool = False
     """The scaled series itself instead of any field, for the 1-D baseline."""
+    with_series: bool = False
+    """A fourth channel, which starts with `SERIES_LENGTH` values of the scaled series."""
 
     def profile(self, boat: np.ndarray) -> np.ndarray:
         contour = along_chord(drop_isolated_points(boat, self.isolation))
@@ -37,9 +41,17 @@ class Recipe:
         return join_views(profiles, keep_size=self.scaling == "metric")
 
     def image(self, series: np.ndarray) -> np.ndarray:
-        """float32 (3, size, size), or (1, 1, size) if `raw`."""
+        """float32 (3, size, size); (4, size, size) `with_series`; or (1, 1, size) if `raw`."""
         if self.raw:
-            check_series(series)
-            return (2 * scale_series(resample(series, self.size), self.scaling) - 1).astype(np.float32)[None, None]
+            return self._scaled(series, self.size)[None, None]
         field = gasf(series, self.size, self.scaling)
-        return with_detail_fields(field, series) if self.detail else pseudo_colour(field)
+        image = with_detail_fields(field, series) if self.detail else pseudo_colour(field)
+        return self.add_series(image, series) if self.with_series else image
+
+    def add_series(self, image: np.ndarray, series: np.ndarray) -> np.ndarray:
+        """One array holds both, so that every runtime and export still has one input."""
+        return np.concatenate([image, np.resize(self._scaled(series, SERIES_LENGTH), image[:1].shape)])
+
+    def _scaled(self, series: np.ndarray, length: int) -> np.ndarray:
+        check_series(series)
+        return (2 * scale_series(resample(series, length), self.scaling) - 1).astype(np.float32)

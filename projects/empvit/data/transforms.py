@@ -164,6 +164,17 @@ class RawSeries(BaseTransform):
 
 
 @TRANSFORMS.register_module()
+@dataclass
+class AddSeries(BaseTransform):
+    """After `ColourField`, for a FieldAndSeriesClassifier."""
+
+    scaling: str = Recipe.scaling
+
+    def transform(self, results: Results) -> Results:
+        return {**results, "img": Recipe(scaling=self.scaling).add_series(results["img"], results["series"])}
+
+
+@TRANSFORMS.register_module()
 class AugmentImage(BaseTransform):
     def transform(self, results: Results) -> Results:
         return {**results, "img": augment.augment_image(results["img"], worker_rng(results["sample_idx"]))}

@@ -64,7 +64,9 @@ class DeepViT(_Headless):
 
 @MODELS.register_module()
 class SeriesCNN(_Headless):
-    """A 1-D CNN on `RawSeries`' (batch, 1, 1, length). 128 features."""
+    """A 1-D CNN on `RawSeries`' (batch, 1, 1, length)."""
+
+    FEATURES = 128
 
     def __init__(self) -> None:
         layers: list[nn.Module] = []

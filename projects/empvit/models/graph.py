@@ -3,6 +3,7 @@
 from torch import Tensor, nn
 
 from empvit.models.backbones import MPViT
+from empvit.models.series_branch import FieldAndSeriesClassifier
 
 
 class ProbabilityGraph(nn.Module):
@@ -18,7 +19,8 @@ class ProbabilityGraph(nn.Module):
 
 class TraceableProbabilityGraph(ProbabilityGraph):
     def example_shapes(self) -> list[tuple[int, ...]]:
-        return [(1, 3, 64, 64), (2, 3, 96, 96)]
+        channels = 4 if isinstance(self.classifier, FieldAndSeriesClassifier) else 3
+        return [(1, channels, 64, 64), (2, channels, 96, 96)]
 
 
 def build_graph(classifier: nn.Module) -> nn.Module:

@@ -1,5 +1,6 @@
 """How `mmship benchmark` measures and plots classifiers."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,15 @@ from mmship.benchmark.results import Result, resample_weights
 from mmship.figures import save_plot
 from mmship.tables import write_table
 
-__all__ = ["assess", "build_graph", "cost_input", "save_plots"]
+__all__ = ["answer", "assess", "build_graph", "cost_input", "save_plots"]
 
 
 def cost_input(model_input: dict[str, Any]) -> np.ndarray:
     return Recipe(**model_input).image(np.linspace(0, 1, 256))[None]
+
+
+def answer(model: Any, outputs: dict[str, np.ndarray]) -> int:
+    return int(outputs["output"].argmax())
 
 
 def assess(model: Path, roots: Sequence[Path], folder: Path, result: Result) -> None:
@@ -31,8 +36,9 @@ def assess(model: Path, roots: Sequence[Path], folder: Path, result: Result) -> 
     confusion = Confusion.of(pairs, inferencer.model_file.classes)
     write_table(folder / "predictions.csv", ("true", "predicted"), pairs)
     save_confusion_picture({title: confusion}, folder / "confusion.png")
-    right = np.array([truth == answer for truth, answer in pairs])
+    right = np.array([truth == given for truth, given in pairs])
     result.scores = {"accuracy": confusion.accuracy, "macro_f1": confusion.macro_f1}
+    result.learned = bool(right.sum() > max(Counter(truth for truth, _ in pairs).values()))  # than one fixed answer
     result.resampled = {"accuracy": (resample_weights(len(right)) @ right / len(right)).tolist()}
 
 

@@ -50,6 +50,7 @@ def describe_input(cfg: Config) -> dict[str, Any]:
     steps = [*dataset.get("preprocess", []), *dataset.pipeline]
     settings = {name: value for step in steps for name, value in step.items() if name in names}
     settings["raw"] = any(step["type"] == "RawSeries" for step in steps)
+    settings["with_series"] = any(step["type"] == "AddSeries" for step in steps)
     return asdict(Recipe("series" if dataset.type == "UCRDataset" else "scans", **settings))
 
 
