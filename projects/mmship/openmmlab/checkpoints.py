@@ -16,7 +16,7 @@ import torch
 from mmengine.logging import HistoryBuffer
 from mmengine.runner import checkpoint as mmengine_checkpoint
 
-from mmship.errors import UserError
+from mmship.errors import UserError, require
 from mmship.model_file import SUFFIX, open_model
 
 
@@ -58,7 +58,14 @@ def read_checkpoint(filename: str | Path, map_location: Any = "cpu") -> dict[str
     return checkpoint
 
 
+def _read_from_hugging_face(name: str, map_location: Any = None) -> dict[str, Any]:
+    """`hf://OWNER/MODEL`, downloaded once."""
+    hub = require("huggingface_hub", "baselines")
+    return safetensors.torch.load_file(hub.hf_hub_download(name.removeprefix("hf://"), "model.safetensors"))
+
+
 def refuse_code_in_checkpoints() -> None:
     """Route this process's `load_from`, `resume` and `init_cfg` through the safe loader."""
     mmengine_checkpoint.CheckpointLoader.register_scheme("", read_checkpoint, force=True)
+    mmengine_checkpoint.CheckpointLoader.register_scheme("hf://", _read_from_hugging_face, force=True)
     mmengine_checkpoint.load_url = partial(torch.hub.load_state_dict_from_url, weights_only=True)

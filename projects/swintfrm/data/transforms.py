@@ -48,4 +48,5 @@ class ShipMosaic(BaseTransform):
             "img_shape": image.shape,
             "gt_bboxes": boxes,
             "gt_bboxes_labels": labels,
+            "gt_ignore_flags": np.zeros(len(labels), bool),  # MMDetection's anchor heads fail without them
         }
