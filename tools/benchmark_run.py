@@ -21,14 +21,14 @@ LOG_FILE = "log.txt"
 
 def check_settings(folder: Path, config: str, args: argparse.Namespace) -> None:
     """A folder is only reused for the run that it was started as."""
-    names = ("minutes", "from_scratch", "cfg_options", "untrained")
+    names = ("minutes", "steps", "from_scratch", "cfg_options", "untrained")
     settings = {"config": config, "data": os.pathsep.join(str(root.resolve()) for root in args.data) or None} | {
         n: vars(args)[n] for n in names
     }
     path = folder / "settings.json"
     started = (folder / "last.pth").exists() or (folder / RESULT_FILE).exists()
-    if started and path.exists() and (earlier := json.loads(path.read_bytes())) != settings:
-        changed = ", ".join(name for name in settings if earlier.get(name) != settings[name])
+    earlier = json.loads(path.read_bytes()) if started and path.exists() else settings
+    if changed := ", ".join(name for name in settings if earlier.get(name) != settings[name]):
         raise UserError(f"{folder}: was run with another {changed}; give another --out")
     with replacing(path) as scratch:
         scratch.write_text(json.dumps(settings))
@@ -43,8 +43,7 @@ def _untrained(config: str, args: argparse.Namespace) -> Result:
     project = project_of_config(cfg)
     model = build_from_config(cfg.model, project.task)
     model.init_weights()
-    batch = project.benchmarking.cost_input(project.training.describe_input(cfg))
-    return Result(project.task, measure_cost(model, project.benchmarking.build_graph, batch))
+    return Result(project.task, measure_cost(model, project.benchmarking, project.training.describe_input(cfg)))
 
 
 def _trained(config: str, seed: int, folder: Path, args: argparse.Namespace) -> Result:
@@ -54,15 +53,14 @@ def _trained(config: str, seed: int, folder: Path, args: argparse.Namespace) -> 
     is_model = Path(config).is_dir() or Path(config).suffix == SUFFIX
     if not is_model and not (folder / NAME_IN_WORK_DIR).exists():
         flags = [f"--data={root}" for root in args.data]
-        if args.minutes:
-            flags.append(f"--minutes={args.minutes}")
+        flags += [f"--{name}={budget}" for name in ("minutes", "steps") if (budget := vars(args)[name])]
         if args.from_scratch:
             flags.append("--from-scratch")
         options = ["--cfg-options", f"randomness.seed={seed}", *args.cfg_options]
         train.main.__wrapped__([config, f"--work-dir={folder}", "--resume", *flags, *options])
     model_file = open_model(config if is_model else folder)
     benchmarking = project_of(model_file.task).benchmarking
-    cost = measure_cost(build_model(model_file), benchmarking.build_graph, benchmarking.cost_input(model_file.input))
+    cost = measure_cost(build_model(model_file), benchmarking, model_file.input)
     result = Result(model_file.task, cost, training=model_file.training)
     benchmarking.assess(model_file.path, args.data, folder, result)
     return result

@@ -67,6 +67,9 @@ class Benchmarking(Protocol):
     def cost_input(self, model_input: dict[str, Any]) -> np.ndarray:
         """The batch that cost and latency are measured on."""
 
+    def answer(self, model: Any, outputs: dict[str, np.ndarray]) -> object:
+        """From the graph's outputs for one input. Latency includes this step, which for detectors is NMS."""
+
     def assess(self, model: Path, roots: Sequence[Path], folder: Path, result: Result) -> None:
         """Add the scores on all sets' test parts together to `result`, and save the predictions in `folder`."""
 

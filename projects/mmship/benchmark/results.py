@@ -32,6 +32,8 @@ class Result:
     training: dict[str, Any] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
     """For the task's plots."""
+    learned: bool = True
+    """False if its scores are about those of an untrained model."""
 
     def save(self, folder: Path) -> None:
         with replacing(folder / RESULT_FILE) as scratch:

@@ -1,4 +1,4 @@
-"""The readable tables, in Markdown and LaTeX."""
+"""The readable table, in Markdown."""
 
 import re
 from collections.abc import Sequence
@@ -25,10 +25,9 @@ _TITLES = {
     "params_m": "Params (M)",
     "gflops": "GFLOPs",
     "steps": "Steps",
+    "minutes": "Minutes",
     "start": "Start",
 }
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "±": r"$\pm$"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}"}
 
 
 def _cell(row: dict[str, Any], name: str) -> str:
@@ -49,16 +48,3 @@ def _cells(rows: Sequence[dict[str, Any]], columns: Sequence[str] | None) -> lis
 def markdown_table(rows: Sequence[dict[str, Any]], columns: Sequence[str] | None = None) -> str:
     titles, *body = ([re.sub(r"[\\|<>\[\]*`&]", r"\\\g<0>", cell) for cell in line] for line in _cells(rows, columns))
     return "".join(f"| {' | '.join(line)} |\n" for line in (titles, ["---"] * len(titles), *body))
-
-
-def latex_table(rows: Sequence[dict[str, Any]]) -> str:
-    lines = _cells(rows, None)
-    titles, *body = (
-        " & ".join(
-            re.sub(r"[\\~^±<>\[#$%&_{}]", lambda mark: _LATEX.get(mark[0], f"\\{mark[0]}"), cell) for cell in line
-        )
-        + r" \\"
-        for line in lines
-    )
-    opening = rf"\begin{{tabular}}{{ll{'r' * (len(lines[0]) - 2)}}}"
-    return "\n".join([opening, r"\hline", titles, r"\hline", *body, r"\hline", r"\end{tabular}", ""])

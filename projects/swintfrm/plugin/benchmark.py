@@ -19,15 +19,21 @@ from swintfrm.inferencer import ShipInferencer
 from swintfrm.models.graph import build_graph
 from swintfrm.plugin.evaluate import detect_in_split
 from swintfrm.plugin.mistakes import LEGEND, draw_outcomes
+from swintfrm.results.detections import Detections, read_outputs
 
-__all__ = ["assess", "build_graph", "cost_input", "save_plots"]
+__all__ = ["answer", "assess", "build_graph", "cost_input", "save_plots"]
 _EXAMPLES = 4
+_LEAST_AP50 = 0.1
 
 
 def cost_input(model_input: dict[str, Any]) -> np.ndarray:
     """A 640 px square, as the model would take it."""
     scaling = InputScaling(**model_input)
     return scaling.prepare(as_image(simulate_scene(640, 640)[0], scaling.channels))[None]
+
+
+def answer(model: Any, outputs: dict[str, np.ndarray]) -> Detections:
+    return read_outputs(outputs, model.test_cfg, threshold=0)
 
 
 def _save_coco(paths: list[Path], scored: list[ScoredImage], path: Path) -> None:
@@ -58,6 +64,7 @@ def assess(model: Path, roots: Sequence[Path], folder: Path, result: Result) -> 
         k: v for k, v in score_detections(scored, threshold).items() if k != "threshold" and not k.endswith("_px")
     }
     result.scores |= matches.ap_by_size()
+    result.learned = result.scores["ap50"] >= _LEAST_AP50
     result.resampled = {name: values.tolist() for name, values in matches.resampled_ap().items()}
     thresholds = np.linspace(0.001, 1, 200)
     precision, recall, f1 = np.array([matches.at_threshold(value) for value in thresholds]).T
