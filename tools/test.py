@@ -25,14 +25,17 @@ def _test_model(args: argparse.Namespace, root: Path | None, show_dir: Path | No
 
 
 def _test_checkpoint(args: argparse.Namespace, root: Path | None) -> tuple[dict[str, Any], str]:
+    from mmengine.dist import is_main_process
+
     from mmship.training import run
 
     cfg, project = configure(args.model, args, [root] if root else [])
-    roots = args.data or [Path(found) for found in [cfg.test_dataloader.dataset.get("data_root")] if found]
+    dataset = cfg.test_dataloader.dataset
+    roots = args.data or [Path(found) for found in (dataset.get("data_root"), *dataset.get("more_roots", ())) if found]
     data_files = chain.from_iterable(map(project.testing.data_files, roots))
     refuse_to_overwrite(chain([cfg.filename, args.checkpoint], data_files), [args.out])
     scores = run.test(cfg, project, args.checkpoint)
-    return scores, project.testing.format_scores(scores) if run.is_main_process() else ""
+    return scores, project.testing.format_scores(scores) if is_main_process() else ""
 
 
 @command

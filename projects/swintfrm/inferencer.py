@@ -179,7 +179,7 @@ class ShipInferencer:
         from swintfrm.search.ships import ships_in
 
         outcomes = track(raising(self.detect(looks, scene.tile, threshold)), len(looks), "Tiles")
-        return ships_in(scene, name, [(placement, found) for placement, found in outcomes if placement])
+        return ships_in(scene, name, looks, [(placement, found) for placement, found in outcomes if placement])
 
     def _open_and_search(
         self, source: Source, threshold: float | None, options: SceneOptions, pictures: bool

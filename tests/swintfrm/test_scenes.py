@@ -196,11 +196,11 @@ def test_nothing_longer_than_any_ship_is_reported(mmship, sea, tmp_path):
 def test_empty_sea_is_skipped_and_gives_no_ships_even_if_searched(mmship, tmp_path):
     scene = write_tiff(
         tmp_path / "a.tif",
-        np.uint16(90 * np.sqrt(np.random.default_rng(0).gamma(4.4, 1 / 4.4, (1000, 1000)))),
+        np.uint16(90 * np.sqrt(np.random.default_rng(0).gamma(4.4, 1 / 4.4, (1000, 1400)))),
         **UTM,
     )
     assert "0 found" in mmship("detect", scene, "--no-skip").err
-    assert "searched 0 of 1 tiles" in mmship("detect", scene).err
+    assert "searched 0 of" in mmship("detect", scene).err
 
 
 def test_a_vrt_is_not_followed(mmship, sea, tmp_path):

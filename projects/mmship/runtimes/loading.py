@@ -23,10 +23,11 @@ def default_device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
-def _cache_path(model_file: ModelFile, int8: bool) -> Path:
+def _cache_paths(model_file: ModelFile) -> tuple[Path, Path]:
+    """Of the traced graph, and of its INT8 form."""
     with model_file.path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return cache_folder() / f"{__version__}-{digest[:32]}{'-int8' if int8 else ''}.onnx"
+        name = f"{__version__}-{hashlib.file_digest(file, 'sha256').hexdigest()[:32]}"
+    return cache_folder() / f"{name}.onnx", cache_folder() / f"{name}-int8.onnx"
 
 
 def open_compiled(path: Path, runtime: str | None, device: str = "cpu") -> Network:
@@ -48,8 +49,10 @@ def load_network(model_file: ModelFile, build_graph: BuildGraph, device: str | N
     device = device or (default_device() if runtime in (None, "torch") else "cpu")
     wants_compiled = runtime != "torch" and (device == "cpu" or runtime is not None)
     int8 = runtime is None and bool((model_file.model.get("test_cfg") or {}).get("int8"))
-    if wants_compiled and (cached := _cache_path(model_file, int8)).is_file():
-        return open_compiled(cached, runtime, device)
+    if wants_compiled:
+        traced, quantised = _cache_paths(model_file)
+        if (cached := quantised if int8 else traced).is_file():
+            return open_compiled(cached, runtime, device)
 
     from mmship.runtimes.torch_network import TorchNetwork, load_graph
     from mmship.runtimes.tracing import can_be_cached, trace_to_onnx
@@ -57,7 +60,6 @@ def load_network(model_file: ModelFile, build_graph: BuildGraph, device: str | N
     graph = load_graph(model_file, build_graph)
     if wants_compiled:
         try:
-            traced = _cache_path(model_file, int8=False)
             if can_be_cached(graph) and (traced.is_file() or trace_to_onnx(graph, traced)):
                 if int8:
                     from mmship.runtimes.quantising import quantise

@@ -1,7 +1,7 @@
 """Every module that registers a part. MMDetection's registries import this on first use."""
 
 from mmship.training import parts as training
-from swintfrm.data import dataset, metric, transforms
+from swintfrm.data import dataset, transforms
 from swintfrm.models import (
     anchor_free_head,
     anchor_head,
@@ -13,6 +13,7 @@ from swintfrm.models import (
     iefr_fpn,
     pan,
 )
+from swintfrm.plugin import metric
 
 __all__ = [
     "anchor_free_head",

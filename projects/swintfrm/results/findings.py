@@ -12,6 +12,7 @@ from mmship.files import replacing
 from swintfrm.results.detections import Detections
 
 PIXEL_COLUMNS = ("image", "x1", "y1", "x2", "y2", "score", "label")
+LONGEST_SHIP = 500  # metres: the longest hull ever built, Prelude's, has 488
 
 
 class Location(NamedTuple):
@@ -21,6 +22,10 @@ class Location(NamedTuple):
     width_m: float
     heading_deg: float
     time: str | None
+
+    @property
+    def is_possible(self) -> bool:
+        return self.length_m <= LONGEST_SHIP
 
 
 @dataclass

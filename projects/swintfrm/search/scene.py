@@ -60,13 +60,11 @@ class Scene:
         if self.land and self.land.covers(window):
             return None, None
         grey = self.scaling.grey(window, look.bands)
-        whole = Window(0, 0, *window.size)
-        part = worth_a_look(grey) if self.options.skip_empty_sea else whole
-        if part is None or not grey.any():
-            return None, None
         # A scene of one tile goes in whole, as it does in training and in `mmship test`.
         is_all = window.size == (self.raster.width, self.raster.height)
-        part = whole if is_all else part
+        part = worth_a_look(grey) if self.options.skip_empty_sea and not is_all else Window(0, 0, *window.size)
+        if part is None or not grey.any():
+            return None, None
         pixels = resized(grey[part.top : part.bottom, part.left : part.right], *zoomed_size(part.size, self.zoom))
         placement = Placement(window, np.add(window[:2], part[:2]), np.divide(part.size, pixels.shape[::-1]))
         if self.fixed_side and not is_all:

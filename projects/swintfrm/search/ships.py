@@ -11,20 +11,19 @@ from swintfrm.imagery.locate import ground_steps
 from swintfrm.imagery.raster import Locator
 from swintfrm.imagery.windows import Window, tile_grid
 from swintfrm.results.detections import Detections
-from swintfrm.results.findings import Findings, Location
+from swintfrm.results.findings import LONGEST_SHIP, Findings, Location
 from swintfrm.search.measure import measure_ship
 from swintfrm.search.merging import merge_tiles
-from swintfrm.search.scene import Placement, Scene
+from swintfrm.search.scene import Look, Placement, Scene
 
-LONGEST_SHIP = 500  # metres: the longest hull ever built, Prelude's, has 488
 _PREVIEW_SIDE, _PREVIEW_WINDOW = 1600, 1024
 
 
-def ships_in(scene: Scene, name: str, tiles: Sequence[tuple[Placement, Detections]]) -> Findings:
+def ships_in(scene: Scene, name: str, looks: Sequence[Look], tiles: Sequence[tuple[Placement, Detections]]) -> Findings:
     raster = scene.raster
     placed = [(place.window, found._replace(boxes=place.to_scene(found.boxes)).with_area()) for place, found in tiles]
     found = merge_tiles(placed, raster.width, raster.height, scene.overlap)
-    searched, windows = {window for window, _ in placed}, {look.window for look in scene.looks()}
+    searched, windows = {window for window, _ in placed}, {look.window for look in looks}
     notes = [scene.scaling.describe(), f"searched {len(searched)} of {len(windows)} tiles"]
     if land := scene.land:
         centres = (found.boxes[:, :2] + found.boxes[:, 2:]) / 2
@@ -33,12 +32,16 @@ def ships_in(scene: Scene, name: str, tiles: Sequence[tuple[Placement, Detection
         notes.append(f"left out {inland.sum()} on land")
     locations = None
     if locate := raster.locate:
-        locations = _from_the_top(lambda box: _location(scene, box, locate), found.boxes)
-        too_long = np.array([location.length_m > LONGEST_SHIP for location in locations], bool)
+        locations = locations_of(scene, found.boxes, locate)
+        too_long = np.array([not location.is_possible for location in locations], bool)
         found, locations = found.only(~too_long), list(compress(locations, ~too_long))
         if too_long.any():
             notes.append(f"left out {too_long.sum()} longer than {LONGEST_SHIP} m")
     return Findings(name, found, raster.width, raster.height, "; ".join(notes), locations)
+
+
+def locations_of(scene: Scene, boxes: np.ndarray, locate: Locator) -> list[Location]:
+    return _from_the_top(lambda box: _location(scene, box, locate), boxes)
 
 
 def add_pictures(scene: Scene, findings: Findings) -> None:
