@@ -6,7 +6,7 @@ import numpy as np
 _ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 _CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], 1)
 HULL = np.sign(_CIRCLE) * np.abs(_CIRCLE) ** 0.8  # a little fuller than an ellipse
-_MIN_VISIBLE = 0.3
+_MIN_VISIBLE = 0.2
 
 
 def ship_outlines(boxes: np.ndarray, rotated: np.ndarray | None) -> np.ndarray:

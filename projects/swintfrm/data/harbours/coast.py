@@ -76,10 +76,27 @@ def simulated_terminal(rng: np.random.Generator) -> np.ndarray:
     return np.where(covered, stacks, rng.uniform(0.4, 1) * np.exp(0.3 * relief(shape, 5, rng))).astype(np.float32)
 
 
-def add_glints(amplitude: np.ndarray, count: int, rng: np.random.Generator) -> None:
+def simulated_town(rng: np.random.Generator) -> np.ndarray:
+    """At a fine resolution, roofs and streets are dark, and walls are rows of bright points."""
+    shape = (_TEXTURE_SIDE, _TEXTURE_SIDE)
+    walls, size, disorder = np.zeros(shape, np.float32), log_uniform(6, 50, rng), log_uniform(0.01, 0.6, rng)
+    for centre in rng.uniform(0, _TEXTURE_SIDE, (int(log_uniform(1500, 9000, rng) / size), 2)):
+        length, width = size * np.exp(0.6 * rng.normal(size=2)) * (1, 0.4)
+        corners = rectangle(centre, length, width, rng.choice([0, 0, np.pi / 2]) + disorder * rng.normal())
+        facing_the_radar = corners[: rng.integers(2, 5)]
+        cv2.polylines(walls, [facing_the_radar], False, (log_uniform(0.3, 3, rng),), int(rng.integers(1, 3)))
+    walls *= relief(shape, 60, rng) > rng.uniform(-2.5, 0.3)
+    points = np.exp(rng.uniform(0.7, 1.4) * relief(shape, int(rng.integers(1, 4)), rng) + 0.5 * relief(shape, 30, rng))
+    ground = rng.uniform(0.4, 1) * np.exp(0.25 * relief(shape, 10, rng))
+    return np.hypot(ground, points * (walls * log_uniform(1, 5, rng) + log_uniform(0.05, 0.5, rng))).astype(np.float32)
+
+
+def add_glints(amplitude: np.ndarray, count: int, longest: float, rng: np.random.Generator) -> None:
     """Reflectors of a few pixels: buoys, piles and rocks at sea, and masts and roofs on land."""
     for place in rng.uniform(0, amplitude.shape[::-1], (count, 2)):
-        glint = rectangle(place, log_uniform(0.7, 6, rng), log_uniform(0.5, 2.5, rng), rng.uniform(0, np.pi))
+        glint = rectangle(
+            place, log_uniform(0.7, longest, rng), log_uniform(0.5, 0.4 * longest, rng), rng.uniform(0, np.pi)
+        )
         cv2.fillConvexPoly(amplitude, glint, (log_uniform(80, 600, rng),))
 
 

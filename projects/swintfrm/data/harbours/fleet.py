@@ -26,7 +26,8 @@ class Fleet:
         self.labels: list[int] = []
         self.length = min(length, 0.7 * max(water.shape))
         # A hull is a few strong reflectors with darker deck between them.
-        self._glints = np.exp(rng.uniform(0.1, 0.9) * relief(water.shape, int(rng.integers(2, 4)), rng))
+        unevenness = rng.uniform(0.1, 1.4)
+        self._glints = np.exp(unevenness * relief(water.shape, int(rng.integers(2, 4)), rng) - max(unevenness - 0.8, 0))
 
     def keep_clear(self, boxes: np.ndarray) -> None:
         for left, top, right, bottom in boxes.astype(int):
@@ -40,7 +41,7 @@ class Fleet:
         middle, heading = places[rng.integers(len(places))], rng.uniform(0, np.pi)
         reach, swing = self.length * count**0.5 * log_uniform(0.22, 0.9, rng), log_uniform(0.05, 1.5, rng)
         for centre in middle + rng.uniform(-reach, reach, (count, 2)):
-            self._raft(centre, heading + swing * rng.normal(), self._draw_length(), 0.1)
+            self._raft(centre, heading + swing * rng.normal(), self._draw_length(), 0.15)
 
     def moor(self, water: np.ndarray, count: int) -> None:
         """Up to `count` ships or rafts along the shore."""
@@ -49,14 +50,21 @@ class Fleet:
         offshore = cv2.blur(offshore, (7, 7))
         for _ in range(count):
             length = self._draw_length()
-            berths = np.argwhere(np.abs(offshore[1:-1:2, 1:-1:2] - length * rng.uniform(0.08, 0.2) - 1.5) < 1)
-            if len(berths) and self.hulls:
-                row, column = 2 * berths[rng.integers(len(berths))] + 1
-                seawards = np.arctan2(
-                    offshore[row + 1, column] - offshore[row - 1, column],
-                    offshore[row, column + 1] - offshore[row, column - 1],
-                )
-                self._raft(np.array([column, row], float), seawards - np.pi / 2, length, 0.2)
+            bow_in = length < 50 and rng.random() < 0.15
+            distance = length * (0.5 if bow_in else rng.uniform(0.05, 0.17)) + rng.uniform(0.5, 2)
+            berths = np.argwhere(np.abs(offshore[1:-1:2, 1:-1:2] - distance) < 1)
+            if not len(berths) or not self.hulls:
+                continue
+            row, column = 2 * berths[rng.integers(len(berths))] + 1
+            seawards = np.arctan2(
+                offshore[row + 1, column] - offshore[row - 1, column],
+                offshore[row, column + 1] - offshore[row, column - 1],
+            )
+            centre, heading = np.array([column, row], float), seawards - (0 if bow_in else np.pi / 2)
+            self._raft(centre, heading, length, 0.7 if bow_in else 0.2)
+            while not bow_in and rng.random() < 0.4:  # the next berth
+                centre = centre + turn(heading)[:, 0] * (length * rng.uniform(1, 1.25) + 2)
+                self._raft(centre, heading, length * rng.uniform(0.8, 1.05), 0.2)
 
     def _draw_length(self) -> float:
         return max(self.length * float(np.exp(0.25 * self.rng.normal())), 3)
@@ -74,7 +82,7 @@ class Fleet:
             if not self._is_free(centre + _KEEL * length * along + _SIDES * width * across):
                 return
             self._paste(hull, centre, heading, length, width)
-            centre = centre + across * (width * rng.uniform(1, 1.3) + 1.5) + along * length * rng.uniform(-0.15, 0.15)
+            centre = centre + across * (width * rng.uniform(1, 1.3) + 1.5) + along * length * rng.uniform(-0.3, 0.3)
 
     def _is_free(self, points: np.ndarray) -> bool:
         """A ship may reach out of the tile, but most of it must lie inside."""

@@ -49,7 +49,7 @@ def simulated_hull(rng: np.random.Generator) -> Hull:
     outline = (np.sign(HULL) * np.abs(HULL) ** 0.5 if is_barge else HULL) * (length / 2, width / 2)
     corners = (outline + np.divide(shape[::-1], 2) - 0.5).round().astype(np.int32)
     inside = cv2.fillConvexPoly(np.zeros(shape, np.float32), corners, (1,))
-    deck = np.full(shape, log_uniform(0.15, 1, rng), np.float32)
+    deck = np.full(shape, log_uniform(0.08, 1, rng), np.float32)
     if rng.random() < 0.5:
         deck[:, :: rng.integers(5, 13)] += rng.uniform(0.3, 1.5)
     sides = inside - cv2.erode(inside, None, iterations=2)

@@ -1,11 +1,19 @@
 """Makes simulated harbours, and adds fleets to real ones."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import cv2
 import numpy as np
 
-from swintfrm.data.harbours.coast import add_glints, draw_land, simulated_terminal, simulated_texture, spread_texture
+from swintfrm.data.harbours.coast import (
+    add_glints,
+    draw_land,
+    simulated_terminal,
+    simulated_texture,
+    simulated_town,
+    spread_texture,
+)
 from swintfrm.data.harbours.draws import log_uniform, relief
 from swintfrm.data.harbours.fleet import Fleet
 from swintfrm.data.harbours.hulls import Hull, simulated_hull
@@ -15,7 +23,19 @@ from swintfrm.data.outlines import visible_boxes
 type Labelled = tuple[np.ndarray, np.ndarray, np.ndarray]
 """uint8 pixels, boxes (ships, 4) and labels."""
 
-_SIMULATED_HULLS, _SIMULATED_TEXTURES, _SIMULATED_TERMINALS = 600, 150, 60
+_SIMULATED_HULLS = 1000
+_GROUNDS = [simulated_texture] * 150 + [simulated_terminal] * 60 + [simulated_town] * 150
+
+
+@cache
+def _simulated_ground(index: int) -> np.ndarray:
+    return _GROUNDS[index](np.random.default_rng(index))
+
+
+@cache
+def _simulated_hulls() -> list[Hull]:
+    rng = np.random.default_rng(0)
+    return [simulated_hull(rng) for _ in range(_SIMULATED_HULLS)]
 
 
 def find_water(pixels: np.ndarray) -> np.ndarray:
@@ -37,12 +57,9 @@ class HarbourMaker:
         label_offset: float = 0.0,
     ) -> None:
         self.label_offset = label_offset
-        rng = np.random.default_rng(0)
         self.cut_outs, self.real_land = list(cut_outs), list(real_land)
         # Among several classes, a simulated hull would belong to none.
-        self.simulated_hulls = [simulated_hull(rng) for _ in range(_SIMULATED_HULLS * one_class)]
-        self.simulated_land = [simulated_texture(rng) for _ in range(_SIMULATED_TEXTURES)]
-        self.simulated_land += [simulated_terminal(rng) for _ in range(_SIMULATED_TERMINALS)]
+        self.simulated_hulls = _simulated_hulls() if one_class else []
 
     def harbour(self, width: int, height: int, rng: np.random.Generator) -> Labelled:
         """Open sea, a coast or a river, with or without ships."""
@@ -52,8 +69,8 @@ class HarbourMaker:
         if rng.random() < 0.82:
             land = draw_land(shape, rng) if rng.random() < 0.85 else 1 - land
             amplitude = np.where(land, np.maximum(self._land(land, sea, radar, rng), 0.7 * amplitude), amplitude)
-        if radar.looks < 4 and rng.random() < 0.4:
-            add_glints(amplitude, int(log_uniform(1, 8, rng)), rng)
+        if radar.looks < 4 and rng.random() < 0.25:
+            add_glints(amplitude, int(log_uniform(1, 8, rng)), 1.8, rng)
         fleet = self._fleet(land == 0, np.zeros((0, 4)), sea, radar, rng)
         amplitude = radar.picture(np.maximum(amplitude, fleet.amplitude), rng)
         return cv2.convertScaleAbs(amplitude), *self._labels_of(fleet)
@@ -81,7 +98,7 @@ class HarbourMaker:
             glints = np.exp(0.6 * relief(shape, 3, rng) + 0.5 * relief(shape, 30, rng))
             amplitude += quay * glints * np.float32(log_uniform(30, 300, rng))
         if rng.random() < 0.5:
-            add_glints(amplitude, int(log_uniform(3, 80, rng)), rng)
+            add_glints(amplitude, int(log_uniform(3, 80, rng)), 6, rng)
         if rng.random() < 0.35 and level > 1.6 * sea:  # only the ground around them tells them from ships
             buildings = self._new_fleet(cv2.erode(land, None, iterations=12) > 0, level, radar, rng)
             buildings.anchor(int(log_uniform(1, 10, rng)))
@@ -89,11 +106,11 @@ class HarbourMaker:
         return amplitude
 
     def _ground(self, shape: tuple[int, int], level: float, rng: np.random.Generator) -> np.ndarray:
-        if self.real_land and rng.random() < 0.45:
+        if self.real_land and rng.random() < 0.35:
             patch = self.real_land[rng.integers(len(self.real_land))].astype(np.float32)
             patch = cv2.pow(patch / np.float32(patch.mean()), rng.uniform(1, 2.5))
             return level * spread_texture(patch, shape, log_uniform(0.4, 1.3, rng), rng)
-        texture = self.simulated_land[rng.integers(len(self.simulated_land))]
+        texture = _simulated_ground(int(rng.integers(len(_GROUNDS))))
         return level * spread_texture(texture, shape, log_uniform(0.7, 2, rng), rng)
 
     def _new_fleet(self, water: np.ndarray, sea: float, radar: Radar, rng: np.random.Generator) -> Fleet:
@@ -110,7 +127,7 @@ class HarbourMaker:
     def _fleet(self, water: np.ndarray, taken: np.ndarray, sea: float, radar: Radar, rng: np.random.Generator) -> Fleet:
         fleet = self._new_fleet(water, sea, radar, rng)
         fleet.keep_clear(taken)
-        if not water.all() and rng.random() < 0.7:
+        if not water.all() and rng.random() < 0.85:
             fleet.moor(water, int(log_uniform(1.5, 12, rng)))
         if rng.random() < 0.65:
             most = 3 + 200 * min(24 / fleet.length, 1) ** 3  # boats crowd together, and large ships keep apart
