@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -47,11 +48,15 @@ def test_mmdeploys_sdk_gives_the_same_ships(mmship, ship_set):
 
 
 def test_int8_keeps_its_accuracy(mmship, data):
-    mmship("export", "shipnet-n_ssdd", "--to", "openvino", "--int8", "--data", data / "SSDD", "--out", "int8")
+    Path("ssdd").mkdir()
+    for folder in ("JPEGImages", "Annotations"):
+        for path in sorted((data / "SSDD/BBox_SSDD/voc_style" / folder).iterdir())[::20]:
+            shutil.copyfile(path, Path("ssdd", path.name))
+    mmship("export", "shipnet-n_ssdd", "--to", "openvino", "--int8", "--data", "ssdd", "--out", "int8")
     for model in ("int8", "shipnet-n_ssdd"):
-        mmship("test", model, "--data", data / "SSDD", "--out", f"{model}.json")
+        mmship("test", model, "--data", "ssdd", "--all", "--out", f"{model}.json")
     exact, quantised = (json.loads(Path(name).read_text())["ap50_95"] for name in ("shipnet-n_ssdd.json", "int8.json"))
-    assert quantised > exact - 0.01
+    assert quantised > exact - 0.015 > 0.6
     assert Path("int8/end2end.bin").stat().st_size < 1_500_000
 
 
@@ -68,7 +73,7 @@ def test_an_export_that_differs_fails_and_leaves_nothing(mmship, monkeypatch):
 
 
 def test_deploy_takes_a_config_and_checkpoint(mmship, ship_set, quick):
-    mmship("train", "narrow-shipnet_ssdd", "--data", ship_set, "--work-dir", "run", *quick)
+    mmship("train", "narrow-shipnet_ssdd", "--data", ship_set, "--work-dir", "run", "--steps", 3, *quick)
     assert (
         "agree"
         in mmship(

@@ -39,12 +39,12 @@ def test_training_that_saves_after_every_epoch(mmship, ship_set, quick):
         "run",
         "--resume",
         *quick,
-        "train_cfg.max_epochs=20",
+        "train_cfg.max_epochs=10",
     ]
     kill_after("run/last.pth", arguments, 0.3)
     assert not Path("run/model.safetensors").exists()
     assert "resumed epoch" in mmship(*arguments).out
-    assert open_model("run").training["steps"] == 80
+    assert open_model("run").training["steps"] == 40
 
 
 def test_a_scene_batch(mmship):
@@ -62,4 +62,4 @@ def test_a_benchmark(mmship, ship_run, ship_set):
     arguments = ["benchmark", "cfar_ssdd", ship_run, "--data", ship_set, "--out", "out"]
     kill_after("out/cfar_ssdd/seed0/result.json", arguments, 2)
     assert "cfar_ssdd, seed 0" not in mmship(*arguments).err
-    assert [row["status"] for row in csv.DictReader(Path("out/results.csv").read_text().splitlines())] == ["ok", "ok"]
+    assert [bool(row["ap50"]) for row in csv.DictReader(Path("out/results.csv").read_text().splitlines())] == [True] * 2

@@ -52,7 +52,7 @@ def test_the_docs_own_neck_goes_from_training_to_export(mmship, ship_set, quick)
     assert "AP50" in mmship("test", "run", "--data", ship_set, *own).out
     assert "Wrote" in mmship("features", image, "--model", "run", *own).out
     mmship("benchmark", "run", "--data", ship_set, "--out", "table", *own)
-    assert next(csv.DictReader(Path("table/results.csv").read_text().splitlines()))["status"] == "ok"
+    assert next(csv.DictReader(Path("table/results.csv").read_text().splitlines()))["steps"] == "24"
     if find_spec("mmdeploy"):
         assert "agree" in mmship("export", "run", "--to", "onnx", "--out", "onnx", "--custom-imports", "my_neck.py").out
 

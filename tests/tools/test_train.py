@@ -66,6 +66,13 @@ def test_minutes_runs_the_whole_schedule(mmship, ship_set, quick):
     assert read_checkpoint("work_dirs/timed/last.pth")["meta"]["epoch"] == 40
 
 
+def test_steps_gives_the_same_run_each_time(mmship, ship_set, quick):
+    for folder in ("a", "b"):
+        mmship("train", "shipnet-n_ssdd", "--data", ship_set, "--steps", 7, "--work-dir", folder, *quick)
+    assert open_model("a").training["steps"] == 7 and read_checkpoint("a/last.pth")["meta"]["epoch"] == 6
+    torch.testing.assert_close(load_file("a/model.safetensors"), load_file("b/model.safetensors"), atol=0, rtol=0)
+
+
 def test_a_killed_run_of_mmdetections_own_script_resumes(mmship, ship_set, quick):
     import mmdet
 
@@ -134,7 +141,8 @@ def test_a_single_epoch_is_shorter_than_the_warm_up_and_still_trains(mmship, shi
 def test_the_papers_recipe_trains_and_its_model_file_holds_the_averaged_weights(mmship, ship_set):
     small = ["model.backbone.widen_factor=0.0625", "model.backbone.deepen_factor=0.33", "train_dataloader.batch_size=4"]
     flags = ["--data", ship_set, "--work-dir", "run"]
-    mmship("train", "shipnet-l_sar-ship", *flags, "--cfg-options", *small, "train_cfg.max_epochs=2")
+    small += ["train_cfg.max_epochs=1", "piece_gigabytes=0.01", "train_dataloader.num_workers=1"]
+    assert "in pieces of up to 2" in mmship("train", "shipnet-l_sar-ship", *flags, "--cfg-options", *small).out
     model, checkpoint, name = open_model("run"), read_checkpoint("run/last.pth"), "backbone.stem.0.0.weight"
     assert model.input["scale"] == [640, 640]
     # EMAHook stores the average as the state_dict, and the live weights under its own key.
@@ -280,7 +288,7 @@ def test_two_processes_agree_with_each_other_and_with_one(mmship, ship_set, quic
 
 
 def test_training_with_loader_processes_that_are_not_forked(ship_set, quick):
-    workers = ["train_dataloader.num_workers=2", "train_dataloader.persistent_workers=True"]
+    workers = ["train_dataloader.num_workers=1", "train_dataloader.persistent_workers=True"]
     options = [*quick, *workers, "env_cfg.mp_cfg.mp_start_method=forkserver"]
     command = [sys.executable, TOOLS / "train.py", "shipnet-n_ssdd", f"--data={ship_set}", *options]
     subprocess.run(command, check=True, capture_output=True, timeout=240)
@@ -322,7 +330,8 @@ def test_benchmark_keeps_going_and_resumes(mmship, ship_set, ship_run):
     arguments = ["benchmark", "cfar_ssdd", "broken_#1.py", ship_run, "--data", ship_set, "--out", "out"]
     assert "broken_#1" in mmship(*arguments, status=2).err
     cfar, broken, trained = csv.DictReader(Path("out/results.csv").read_text().splitlines())
-    assert (cfar["status"], broken["status"][:6], trained["status"]) == ("ok", "failed", "ok")
+    assert (cfar["status"], broken["status"][:6]) == ("ok", "failed")
+    assert trained["status"] == ("ok" if float(trained["ap50"]) >= 10 else "learned nothing")
     assert float(cfar["ap50"]) > 50 and float(trained["params_m"]) == pytest.approx(0.9, abs=0.1)
     assert float(trained["ap50_gap_low"]) <= float(trained["ap50_gap"]) <= float(trained["ap50_gap_high"])
     assert r"broken\_\#1" in Path("out/results.tex").read_text()
