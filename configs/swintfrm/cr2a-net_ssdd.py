@@ -1,4 +1,4 @@
-# CR2A-Net for upright boxes, built from its published description: its code has no licence.
+# CR2A-Net, for upright boxes, built from its published description: its code has no licence.
 _base_ = ["../_base_/runtime.py", "../_base_/ssdd.py", "../_base_/sgd_300e.py"]
 
 from mmship.training.configs import stock_model

@@ -1,4 +1,4 @@
-# Quarter-width YOLOv5 with C2f blocks and the g3Conv heads.
+# Narrow YOLOv5 + C2f + GCPH, which is the g3Conv heads and the stride-4 level.
 _base_ = "./narrow-yolov5_ssdd.py"
 
 model = dict(backbone=dict(c2f=True, out_indices=(0, 1, 2, 3)), neck=dict(c2f=True), bbox_head=dict(g3conv=True))

@@ -1,4 +1,4 @@
-# Quarter-width YOLOv5 with the IEFR pyramid.
+# Narrow YOLOv5 + IEFR-FPN.
 _base_ = "./narrow-yolov5_ssdd.py"
 
 model = dict(neck=dict(_delete_=True, type="IEFRFPN", c2f=False, iem_ratio=0.6875, fine_ratio=0.5))

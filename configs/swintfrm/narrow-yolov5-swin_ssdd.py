@@ -1,4 +1,4 @@
-# Quarter-width YOLOv5 with Swin blocks.
+# Narrow YOLOv5 + Swin.
 _base_ = "./narrow-yolov5_ssdd.py"
 
 model = dict(backbone=dict(swin=True))

@@ -1,4 +1,4 @@
-# YOLOv5 at a quarter of the width, with the CPU recipe.
+# Narrow YOLOv5: a quarter of the width, with the CPU recipe.
 _base_ = "./narrow-shipnet_ssdd.py"
 
 model = dict(

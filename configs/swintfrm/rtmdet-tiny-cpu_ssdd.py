@@ -1,4 +1,4 @@
-# RTMDet-tiny with the CPU recipe, for comparison with the narrow models.
+# RTMDet-tiny, with the CPU recipe, for comparison with the narrow models.
 _base_ = ["../_base_/runtime.py", "../_base_/ssdd_cpu.py"]
 
 from mmship.training.configs import stock_model

@@ -1,4 +1,4 @@
-# The default detector: shipnet-n_ssdd, trained further on SSDD among simulated harbours.
+# ShipNet-n + harbours: the default detector, trained further on SSDD among simulated harbours.
 _base_ = "./shipnet-n_ssdd.py"
 
 load_from = "shipnet-n_ssdd"

@@ -1,4 +1,4 @@
-# The shipped detector, adapted to a few dozen labelled images of your own.
+# Fine-tuned ShipNet-n: the default detector, adapted to a few dozen labelled images of your own.
 _base_ = "./shipnet-n_ssdd.py"
 
 load_from = "shipnet-n-harbours_ssdd"

@@ -1,4 +1,4 @@
-# The small model, from scratch, with the CPU recipe.
+# ShipNet-n: the small model, from scratch, with the CPU recipe.
 # projects/swintfrm/README.md lists where it departs from the paper.
 _base_ = ["../_base_/runtime.py", "../_base_/ssdd_cpu.py"]
 

@@ -1,4 +1,4 @@
-# YOLOv5l with Swin blocks.
+# YOLOv5l + Swin.
 _base_ = "./yolov5l_ssdd.py"
 
 model = dict(backbone=dict(swin=True))

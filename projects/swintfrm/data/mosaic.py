@@ -77,6 +77,8 @@ class MosaicRecipe:
     """A tile is cut around land or sea instead of a ship."""
     open_sea: float = 0.35
     """An image without land is used when drawn; one with land always is."""
+    wide: float = 0.0
+    """An image starts with one wide view of any place, which is mostly empty sea, as at test time."""
     harbour: float = 0.0
     """Each of two large tiles is a simulated harbour."""
     fleet: float = 0.0
@@ -114,6 +116,9 @@ class MosaicMaker:
             boxes.append(tile_boxes + np.array([tile.left, tile.top] * 2))
             labels.append(tile_labels)
 
+        if self.recipe.wide and self.rng.random() < self.recipe.wide:
+            tile = packing.take(*(size * self.rng.uniform(0.7, 1.2, 2)).astype(int).tolist())
+            place(tile, *self._tile(self._draw_wide_view(tile), tile.width, tile.height))
         for _ in range(self.rng.binomial(2, self.recipe.harbour)):
             if packing.free:
                 tile = packing.take(*(size * self.rng.uniform(0.35, 0.75, 2)).astype(int).tolist())
@@ -195,6 +200,11 @@ class MosaicMaker:
         margins = low * (high / low) ** rng.random() * rng.uniform(0.75, 1.25, 2)
         width, height = np.minimum(np.ptp(subject @ linear.T, axis=0) + margins, recipe.size)
         return View(image, linear, subject, int(width), int(height))
+
+    def _draw_wide_view(self, tile: Tile) -> View:
+        image = self.images[int(self.rng.integers(len(self.images)))]
+        place = self.rng.uniform(0, (image.width, image.height), (1, 2))
+        return View(image, self._draw_linear(image), place, tile.width, tile.height)
 
     def _tile(self, view: View, width: int, height: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         matrix = self._placement(view, np.array([width, height]))

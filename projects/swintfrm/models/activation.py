@@ -10,25 +10,24 @@ from typing import Any
 import torch
 from torch import nn
 
-from swintfrm.models.blocks import Conv
+from swintfrm.models.blocks import set_activation
 
 RELU_MARKER = "relu_marker"
 
 
 def choose_activation(part: nn.Module, relu: bool) -> None:
     """Call it once, when the part's blocks are built. With `relu`, even weights from SiLU are trained on with ReLU."""
-    _set_activation(part, relu)
+    _use(part, relu)
     if not relu:
         part.register_load_state_dict_pre_hook(_follow_weights)
 
 
-def _set_activation(part: nn.Module, relu: bool) -> None:
-    for block in [block for block in part.modules() if isinstance(block, Conv)]:
-        block[-1] = nn.ReLU(inplace=True) if relu else nn.SiLU()
+def _use(part: nn.Module, relu: bool) -> None:
+    set_activation(part, nn.ReLU(inplace=True) if relu else nn.SiLU())
     device = next(part.parameters()).device
     part.register_buffer(RELU_MARKER, torch.ones((), device=device) if relu else None)  # None is not saved
 
 
 def _follow_weights(part: nn.Module, weights: Mapping[str, Any], prefix: str, *unused: Any) -> None:
     if any(name.startswith(prefix) for name in weights):
-        _set_activation(part, prefix + RELU_MARKER in weights)
+        _use(part, prefix + RELU_MARKER in weights)

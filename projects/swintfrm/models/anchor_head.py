@@ -21,7 +21,8 @@ _ANCHORS_BY_STRIDE = {
     16: [(30, 61), (62, 45), (59, 119)],
     32: [(116, 90), (156, 198), (373, 326)],
 }
-_OBJECTNESS_WEIGHTS = {3: (4.0, 1.0, 0.4), 4: (4.0, 1.0, 0.25, 0.06)}
+# A level's loss is a mean over its cells, and halving the stride makes four times as many. YOLOv5 raises the last.
+_OBJECTNESS_WEIGHT_BY_STRIDE = {4: 16.0, 8: 4.0, 16: 1.0, 32: 0.4}
 
 
 def _decode_boxes(logits: Tensor, cells: Tensor, anchors: Tensor, stride: int) -> Tensor:
@@ -60,8 +61,8 @@ class YOLOv5AnchorHead(DenseHead):
         init_cfg: Any = None,
     ) -> None:
         super().__init__(num_classes, strides, test_cfg, init_cfg)
-        if len(strides) not in _OBJECTNESS_WEIGHTS or not set(strides) <= _ANCHORS_BY_STRIDE.keys():
-            raise UserError(f"YOLOv5AnchorHead takes three or four of the strides 4, 8, 16 and 32, not {list(strides)}")
+        if not set(strides) <= _ANCHORS_BY_STRIDE.keys():
+            raise UserError(f"YOLOv5AnchorHead takes the strides 4, 8, 16 and 32, not {list(strides)}")
         self.register_buffer("anchors", torch.tensor([_ANCHORS_BY_STRIDE[stride] for stride in strides]).float())
         self.assigner = TASK_UTILS.build(train_cfg["assigner"]) if train_cfg else None
         self.loss_bbox = MODELS.build(loss_bbox or dict(type="CIoULoss"))
@@ -93,8 +94,7 @@ class YOLOv5AnchorHead(DenseHead):
         if self.assigner is None:
             raise ValueError("training needs model.train_cfg.assigner")
         box_loss = objectness_loss = class_loss = levels[0].new_zeros(())
-        weights = _OBJECTNESS_WEIGHTS[len(levels)]
-        for level, anchors, stride, weight in zip(levels, self.anchors, self.strides, weights, strict=True):
+        for level, anchors, stride in zip(levels, self.anchors, self.strides, strict=True):
             batch, _, rows, columns = level.shape
             logits = self._per_anchor(level).flatten(0, 2)
             ship, anchor, cells = self.assigner.assign(truth.boxes, anchors, stride, (columns, rows))
@@ -109,6 +109,7 @@ class YOLOv5AnchorHead(DenseHead):
                 if self.num_classes > 1:
                     classes = one_hot(truth.labels[ship], self.num_classes).float()
                     class_loss = class_loss + binary_cross_entropy_with_logits(matched[:, 5:], classes)
+            weight = _OBJECTNESS_WEIGHT_BY_STRIDE[stride]
             objectness_loss = objectness_loss + weight * binary_cross_entropy_with_logits(logits[:, 4], objectness)
         scale = batch * get_world_size() * 3 / len(levels)
         area = rows * columns * stride**2 / 640**2

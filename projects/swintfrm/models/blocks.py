@@ -40,6 +40,11 @@ class Conv(nn.Sequential):
         super().__init__(convolution, batch_norm(outputs), nn.SiLU())
 
 
+def set_activation(part: nn.Module, activation: nn.Module) -> None:
+    for block in [block for block in part.modules() if isinstance(block, Conv)]:
+        block[-1] = activation
+
+
 class Bottleneck(nn.Module):
     def __init__(self, channels: int, first_kernel: int, residual: bool) -> None:
         super().__init__()

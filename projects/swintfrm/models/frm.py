@@ -8,6 +8,8 @@ from torch.nn import functional
 
 from swintfrm.models.blocks import Conv, batch_norm, upsample_like
 
+_OWN_LEVEL_LOGIT = 3.0  # a share of 87% among four levels, which leaves the others a gradient
+
 
 class CBAM(nn.Module):
     """Channel attention, then spatial attention."""
@@ -41,6 +43,15 @@ class FRM(nn.Module):
         self.blend = nn.ModuleList(nn.Conv2d(width, width, 1, bias=False) for _ in widths)
         self.attend = nn.Sequential(batch_norm(width), nn.SiLU(), CBAM(width))
         self.vote = nn.ModuleList(nn.Conv2d(width, len(widths), 1, bias=index == level) for index in range(len(widths)))
+        self._start_as_identity()
+
+    def _start_as_identity(self) -> None:
+        """With equal shares, three random mixtures of other levels would drown this one."""
+        nn.init.zeros_(self.attend.get_parameter("0.weight"))
+        for vote in self.vote:
+            nn.init.zeros_(vote.get_parameter("weight"))
+        own_level = torch.eye(len(self.vote))[self.level]
+        self.vote[self.level].bias = nn.Parameter(_OWN_LEVEL_LOGIT * own_level)
 
     def aligned(self, maps: Sequence[Tensor]) -> list[Tensor]:
         """Every level at this level's width; finer ones also at its size."""

@@ -1,6 +1,8 @@
 """g3Conv: HorNet's recursive gated convolution, of order three."""
 
+from collections.abc import Mapping
 from itertools import pairwise
+from typing import Any
 
 from torch import Tensor, nn
 
@@ -36,15 +38,26 @@ def _chained(first: nn.Conv2d, second: nn.Conv2d) -> nn.Conv2d:
     return both
 
 
+class PixelNorm(nn.LayerNorm):
+    """Layer normalisation of each pixel of a (batch, channels, height, width) map."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return super().forward(x.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+
+
 class GatedPredictor(nn.Module):
-    """g3Conv as HorNet uses it, on normalised input and beside a shortcut, then the 1 x 1 `predictor`."""
+    """g3Conv as HorNet uses it, on normalised input and beside a shortcut, then the 1 x 1 `predictor`.
+
+    g3Conv multiplies four terms, so only a norm that bounds every pixel keeps its output sane on unfamiliar images.
+    """
 
     def __init__(self, predictor: nn.Conv2d) -> None:
         super().__init__()
-        self.norm = nn.BatchNorm2d(predictor.in_channels)
+        self.norm: PixelNorm | nn.BatchNorm2d = PixelNorm(predictor.in_channels)
         self.gated = GatedConv(predictor.in_channels)
         self.predictor = predictor
         self.folded = False
+        self.register_load_state_dict_pre_hook(_follow_weights)
 
     def fold(self) -> None:
         """Merge g3Conv's last convolution with the predictor, which has far fewer outputs."""
@@ -56,3 +69,11 @@ class GatedPredictor(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         gated = self.gated(self.norm(x))
         return self.predictor(x) + gated if self.folded else self.predictor(x + gated)
+
+
+def _follow_weights(head: GatedPredictor, weights: Mapping[str, Any], prefix: str, *unused: Any) -> None:
+    """Weights from releases up to 0.3.0 were trained with batch normalisation, and keep it."""
+    if prefix + "norm.running_mean" in weights and isinstance(head.norm, PixelNorm):
+        norm = nn.BatchNorm2d(len(head.norm.weight), device=head.norm.weight.device).train(head.training)
+        norm.weight, norm.bias = head.norm.weight, head.norm.bias  # the optimiser already holds these
+        head.norm = norm

@@ -20,6 +20,7 @@ class IEM(nn.Module):
         super().__init__()
         self.branches = nn.ModuleList(Conv(channels, branch_channels, 3, dilation=rate) for rate in (1, 3, 5))
         self.merge = Conv(3 * branch_channels, channels)
+        nn.init.zeros_(self.merge.get_parameter("1.weight"))  # so the module starts as the identity
 
     def forward(self, x: Tensor) -> Tensor:
         return x + self.merge(join([branch(x) for branch in self.branches]))

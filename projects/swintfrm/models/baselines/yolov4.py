@@ -10,13 +10,7 @@ from mmdet.registry import MODELS
 from mmengine.model import BaseModule
 from torch import Tensor, nn
 
-from swintfrm.models.blocks import SPPF, Bottleneck, Conv, CrossStage, join, upsample_like
-
-
-def _set_activation(network: nn.Module, activation: nn.Module) -> None:
-    for module in network.modules():
-        if isinstance(module, Conv):
-            module[2] = activation
+from swintfrm.models.blocks import SPPF, Bottleneck, Conv, CrossStage, join, set_activation, upsample_like
 
 
 def _alternating(inputs: int, width: int, count: int) -> nn.Sequential:
@@ -46,7 +40,7 @@ class CSPDarknet53(BaseModule):
             half = width << index
             body = nn.Sequential(*(Bottleneck(half, 1, True) for _ in range(depth)), Conv(half, half))
             self.stages.append(nn.Sequential(Conv(half, 2 * half, 3, 2), CrossStage(2 * half, 2 * half, body)))
-        _set_activation(self, nn.Mish())
+        set_activation(self, nn.Mish())
 
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:
         maps = [self.stem(images)]
@@ -74,7 +68,7 @@ class YOLOv4PAN(BaseModule):
         self.down_mix = nn.ModuleList(_alternating(2 * half, half, 5) for half in halves[:-1])
         self.shrink = nn.ModuleList(Conv(fine, coarse, 3, 2) for fine, coarse in pairwise(halves))
         self.up_mix = nn.ModuleList(_alternating(2 * half, half, 5) for half in halves[1:])
-        _set_activation(self, nn.LeakyReLU(0.1))
+        set_activation(self, nn.LeakyReLU(0.1))
 
     def forward(self, maps: Sequence[Tensor]) -> tuple[Tensor, ...]:
         levels = [self.spp(maps[-1])]
