@@ -15,7 +15,9 @@ def has_native_bfloat16(device_type: str) -> bool:
     """Emulated bfloat16 is several times slower than float32."""
     if device_type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device_type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    cpu = torch.cpu.get_capabilities()
+    # Intel's cores gain only through AMX, which some virtual machines hide. Without it they lose a quarter.
+    return device_type == "cpu" and bool(cpu.get("amx_bf16" if "Intel" in cpu["cpu_name"] else "avx512_bf16"))
 
 
 @OPTIM_WRAPPERS.register_module()
