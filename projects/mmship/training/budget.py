@@ -41,8 +41,8 @@ class BudgetLoop(EpochBasedTrainLoop):
     def _share_of_one_step(self) -> float: ...
 
     def run(self) -> nn.Module:
+        self._start()  # first, because the hooks ask how far a resumed run had come
         self.runner.call_hook("before_train")
-        self._start()
         batches, validations = self._endless_batches(), 0
         while self._epoch < self.max_epochs and not self.stop_training:
             self._run_slice(batches)
