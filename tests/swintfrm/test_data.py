@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import mmcv
 import numpy as np
@@ -47,6 +48,8 @@ def test_ssdd(data):
     assert (len(test), sum(len(image.boxes) for image in test)) == (232, 546)
     assert sum(image.subset == "inshore" for image in test) == 46
     assert test[0].boxes.tolist() == [[218, 48, 266, 146]]  # as in the file: SSDD is 0-based
+    assert test[0].rotated.tolist() == [[[215, 48], [261, 45], [268, 143], [223, 147]]] and test[0].label_offset == 0.5
+    assert [image.path.stem for image in val[:3]] == ["000007", "000008", "000036"]  # the division never changes
     assert not {image.path.stem for image in train + val} & set(LEAKED.split())
     assert (len(train), len(val)) == (822, 93)
 
@@ -183,14 +186,15 @@ def test_tiles_cover_the_square_once_and_hold_what_fits(seed):
     assert (covered == 1).all()
 
 
-@pytest.mark.parametrize(("name", "offset"), [("mine", 0), ("SSDD", 0.5)])
-def test_mosaic_boxes_stay_on_their_ships(tmp_path, name, offset):
+@pytest.mark.parametrize("offset", [0, 0.5])
+def test_mosaic_boxes_stay_on_their_ships(tmp_path, offset):
     pixels = np.zeros((150, 200), np.uint8)
     pixels[60:84, 90:104] = 255
-    (root := tmp_path / "sets" / name).mkdir(parents=True)
+    (root := tmp_path / "sets" / "mine").mkdir(parents=True)
     Image.fromarray(pixels).save(root / "ship.png")
     (root / "ship.txt").write_text(f"0 {(97 - offset) / 200} {(72 - offset) / 150} {14 / 200} {24 / 150}")
-    make = MosaicMaker(Splits(root).read("all"), MosaicRecipe(degrade=0, background=0), np.random.default_rng(0))
+    images = [replace(image, label_offset=offset) for image in Splits(root).read("all")]
+    make = MosaicMaker(images, MosaicRecipe(degrade=0, background=0), np.random.default_rng(0))
     errors = []
     for _ in range(40):
         canvas, boxes, _ = make()

@@ -9,8 +9,8 @@ import numpy as np
 from mmship.errors import UserError
 from mmship.progress import track
 from swintfrm.data.labels import Label
+from swintfrm.data.orientation import shown_size
 from swintfrm.data.splits import Splits, pixel_digest
-from swintfrm.imagery.inputs import image_size
 from swintfrm.imagery.reading import read_image
 
 _SHEET_COLUMNS, _SHEET_ROWS, _THUMBNAIL = 6, 4, 256
@@ -23,9 +23,7 @@ class Audit:
         self.splits = Splits(root)
         layout = self.layout = self.splits.layout
         self.errors: list[str] = []
-        self.notes = [
-            f"{path}: has no image, and is not used" for key, path in layout.labels.items() if key not in layout.images
-        ]
+        self.notes = self.splits.notes
         self.labels: dict[str, list[Label]] = {}
         copies = defaultdict(list)
         parts = [(split, key) for split, keys in self.splits.division.items() for key in keys]
@@ -35,6 +33,8 @@ class Audit:
                 self._read(key)
             except UserError as error:
                 self.errors.append(str(error))
+        if not self.errors and not any(label.has_area for found in self.labels.values() for label in found):
+            self.errors.append(f"{layout.folder}: there are no boxes in its {len(parts)} images")
         for (home, original), *others in copies.values():
             self.notes += [
                 f"{layout.images[key]}: is the same picture as {original} in {home}, and is left out of {split}"
@@ -43,7 +43,7 @@ class Audit:
             ]
 
     def _read(self, key: str) -> None:
-        size = image_size(self.layout.images[key])
+        size = shown_size(self.layout.images[key])
         self.labels[key], file = self.layout.read_labels(key, *size), self.layout.labels.get(key)
         if file is None:
             self.notes.append(f"{self.layout.images[key]}: has no label file, so it counts as having no ship")

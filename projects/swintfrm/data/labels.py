@@ -1,35 +1,121 @@
-"""Reads VOC and YOLO label files as boxes in 0-based pixels."""
+"""What every label format is read into, and the steps that the readers share."""
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element, ParseError
 
+import cv2
 import numpy as np
-from defusedxml import DefusedXmlException, ElementTree
 
 from mmship.errors import UserError
 
 MAX_LABEL_FILE_BYTES = 16_000_000
+MAX_SET_FILE_BYTES = 1_000_000_000
+"""Of a file that labels a whole set."""
+
+type Point = tuple[float, float]
 
 
 class Label(NamedTuple):
     name: str
-    """A class name in lower case; for YOLO, its index."""
+    """A class name in lower case, or a YOLO index that nothing names."""
     box: tuple[float, ...]
     """x1, y1, x2, y2"""
+    outline: Sequence[Point] = ()
+    """The rotated box or polygon, if the label is one."""
+
+    @classmethod
+    def around(cls, name: str, outline: Sequence[Point]) -> Label:
+        if not outline:
+            return cls(name, (0, 0, 0, 0))
+        xs, ys = zip(*outline, strict=True)
+        return cls(name, (min(xs), min(ys), max(xs), max(ys)), outline)
 
     @property
     def has_area(self) -> bool:
         return self.box[2] > self.box[0] and self.box[3] > self.box[1]
+
+    @property
+    def shows_heading(self) -> bool:
+        """Whether the outline says more than the box. AIR-SARShip's rings, for one, are only upright boxes."""
+        return len({x for x, _ in self.outline}) > 2 or len({y for _, y in self.outline}) > 2
+
+    def corners(self) -> Sequence[Point]:
+        """Of the smallest rotated box around the ship, in order."""
+        if not self.shows_heading:
+            left, top, right, bottom = self.box
+            return [(left, top), (right, top), (right, bottom), (left, bottom)]
+        if len(self.outline) == 4:
+            return self.outline
+        return cv2.boxPoints(cv2.minAreaRect(np.array(self.outline, np.float32))).tolist()
+
+
+class ImageLabels(NamedTuple):
+    labels: list[Label]
+    size: tuple[float, float] | None = None
+    """The width and height that the labelling tool saw, if the file says."""
+
+
+def class_name(text: str | None) -> str:
+    return (text or "").strip().lower()
+
+
+def stated_size(width: object, height: object) -> tuple[float, float] | None:
+    """Many files have none, or a blank one, and are sound otherwise."""
+    try:
+        return float(str(width)), float(str(height))
+    except ValueError:
+        return None
+
+
+def points_of(numbers: Sequence[float], where: str) -> list[Point]:
+    """From x1, y1, x2, y2 and so on."""
+    if len(numbers) % 2:
+        raise UserError(f"{where}: a point lacks one of its two coordinates")
+    return list(zip(numbers[::2], numbers[1::2], strict=True))
+
+
+def rotated_box(x: float, y: float, width: float, height: float, radians: float) -> list[Point]:
+    """The corners of a box that is turned clockwise on the screen, about its centre (x, y)."""
+    cos, sin = math.cos(radians), math.sin(radians)
+    offsets = [(across * width / 2, down * height / 2) for across, down in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    return [(x + dx * cos - dy * sin, y + dx * sin + dy * cos) for dx, dy in offsets]
+
+
+def turned_label(name: str, box: Sequence[float], degrees: float) -> Label:
+    """CVAT's way, in all its formats: the box as it was before it was turned, and the angle."""
+    left, top, right, bottom = box
+    if not degrees:
+        return Label(name, tuple(box))
+    centre = (left + right) / 2, (top + bottom) / 2
+    return Label.around(name, rotated_box(*centre, right - left, bottom - top, math.radians(degrees)))
 
 
 def label_file_content(path: Path, limit: int = MAX_LABEL_FILE_BYTES) -> bytes:
     if path.stat().st_size > limit:
         raise UserError(f"{path}: larger than the limit of {limit // 10**6} MB for such a label file")
     return path.read_bytes()
+
+
+def opening_of(path: Path) -> bytes:
+    """Enough of a file to tell its format."""
+    with path.open("rb") as file:
+        return file.read(1 << 16)
+
+
+def text_lines(path: Path) -> list[str]:
+    return [line.strip() for line in label_file_content(path).decode("utf-8-sig", "replace").splitlines()]
+
+
+def text_rows(path: Path) -> Iterator[tuple[str, list[str]]]:
+    """Each line's place, for messages, and its fields. Blank lines and comments are skipped."""
+    for number, line in enumerate(text_lines(path), 1):
+        has_decimal_commas = re.search(r"[\s;]", line) and not re.search(r",\s", line)
+        fields = re.findall(r"[^\s;]+" if has_decimal_commas else r"[^\s,;]+", line)
+        if fields and not line.startswith("#"):
+            yield f"{path}, line {number}", fields
 
 
 def finite_numbers(values: Iterable[Any], where: str) -> list[float]:
@@ -40,44 +126,3 @@ def finite_numbers(values: Iterable[Any], where: str) -> list[float]:
     if not all(map(math.isfinite, numbers)):
         raise UserError(f"{where}: a coordinate is not finite")
     return numbers
-
-
-def _objects(path: Path) -> list[Element]:
-    try:
-        root = ElementTree.fromstring(label_file_content(path))
-    except (ParseError, DefusedXmlException, LookupError) as error:
-        raise UserError(f"{path}: not a readable VOC file: {error}") from error
-    for element in root.iter():
-        element.tag = element.tag.lower()
-    return root.findall("object")
-
-
-def read_voc(path: Path, origin: int) -> list[Label]:
-    """`origin` is the number of the first pixel. Objects marked difficult count like any other."""
-    labels = []
-    for found in _objects(path):
-        corners = finite_numbers(
-            (found.findtext(f"bndbox/{tag}") for tag in ("xmin", "ymin", "xmax", "ymax")), str(path)
-        )
-        labels.append(Label(found.findtext("name", "").strip().lower(), tuple(at - origin for at in corners)))
-    return labels
-
-
-def read_rotated_corners(path: Path) -> np.ndarray:
-    """(ships, 4, 2) corners from one of SSDD's rotated-box files."""
-    tags = [f"rotated_bndbox/{axis}{corner}" for corner in "1234" for axis in "xy"]
-    return np.reshape([finite_numbers(map(found.findtext, tags), str(path)) for found in _objects(path)], (-1, 4, 2))
-
-
-def read_yolo(path: Path, width: int, height: int) -> list[Label]:
-    """Lines of class index, centre and size, the last four as fractions of the image."""
-    labels = []
-    for number, line in enumerate(label_file_content(path).decode("utf-8-sig", "replace").splitlines(), 1):
-        if fields := re.findall(r"[^\s;]+" if " " in line.strip() and ", " not in line else r"[^\s,;]+", line):
-            values = finite_numbers(fields, f"{path}, line {number}")
-            if len(values) != 5 or max(values[1:]) > 1.5:
-                raise UserError(f"{path}, line {number}: expected 'class x y width height', as fractions of the image")
-            index, x, y, w, h = values
-            box = ((x - w / 2) * width, (y - h / 2) * height, (x + w / 2) * width, (y + h / 2) * height)
-            labels.append(Label(f"{index:g}", box))
-    return labels

@@ -1,176 +1,203 @@
-"""Recognises a data set's folder as it was downloaded: VOC, YOLO or COCO."""
+"""Recognises a data set's folder as it was downloaded, by one rule for all sets.
+
+Label files are paired with the nearest images of their names. Parts come from the names of a set's COCO files, from
+`data.yaml`, from lists of images, and from the names of folders, in that order.
+"""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from functools import cached_property
+from pathlib import Path
 
 from mmship.errors import UserError
-from swintfrm.data.coco import is_coco, read_coco
-from swintfrm.data.labels import Label, read_voc, read_yolo
-from swintfrm.imagery.inputs import IMAGE_SUFFIXES
-
-_LABEL_FOLDERS = ("annotations_new", "annotations", "labels")
-_IMAGE_FOLDERS = ("jpegimages", "images")
-_LISTS_FOLDER = "ImageSets/Main"
-_SEARCH_DEPTH = 3
-_LOOKED_FOR = (
-    "SSDD (BBox_SSDD/voc_style with JPEGImages, Annotations and ImageSets/Main), "
-    "SAR-Ship-Dataset 2019 (JPEGImages and Annotations_new), "
-    "images with a VOC .xml or YOLO .txt of the same name (beside them as in SAR-Ship-Dataset 2021, "
-    "or in images/ and labels/, with or without train, val and test folders), and COCO .json files"
+from swintfrm.data.folders import (
+    File,
+    bare_name,
+    common_steps,
+    files_below,
+    note_on,
+    part_in,
+    shared_steps,
+    subset_in,
+    subset_named,
 )
+from swintfrm.data.formats.dota import is_dota, read_dota
+from swintfrm.data.formats.labelme import read_labelme
+from swintfrm.data.formats.voc import is_from_ssdd, read_voc
+from swintfrm.data.formats.yolo import read_yolo
+from swintfrm.data.formats.yolo_lists import is_class_list, is_data_yaml, names_by_index, read_class_names
+from swintfrm.data.labelled import Labelled, find_labelled
+from swintfrm.data.labels import ImageLabels, Label, Point
+from swintfrm.data.orientation import as_shown
+from swintfrm.data.pairing import by_bare_name
+from swintfrm.data.parts import PartLists, Parts, combined, parts_by_name
+
+_LOOKED_FOR = (
+    "SSDD, and any images with labels of the same name (VOC .xml, YOLO or DOTA .txt, LabelMe .json), "
+    "or with a COCO .json or CVAT .xml file"
+)
+_SSDD_ROTATED = "RBox_SSDD/voc_style/Annotations"
 
 
 @dataclass
 class Layout:
-    """Where a data set's files are. Images and labels are paired by file stem, which is their key."""
+    """Where a data set's files are. Each image has a key, which decides its part if the set does not."""
 
     folder: Path
-    images: dict[str, Path] = field(default_factory=dict)
-    labels: dict[str, Path] = field(default_factory=dict)
-    lists: dict[str, list[str]] = field(default_factory=dict)
+    images: dict[str, Path]
+    labels: dict[str, Path]
+    lists: dict[str, list[str]]
     """The keys of each part that the set names: train, val, test, test_inshore and so on."""
-    rotated: dict[str, Path] = field(default_factory=dict)
-    coco: dict[str, list[Label]] = field(default_factory=dict)
+    list_files: list[Path]
+    class_lists: dict[Path, Path]
+    """For each folder of YOLO labels, the file that names its classes."""
+    already_read: dict[str, ImageLabels]
+    """From files that label the whole set."""
+    notes: list[str]
+    """What is not used, and why."""
+    _class_names: dict[Path, dict[int, str]] = field(default_factory=dict)
 
-    @property
-    def is_yolo(self) -> bool:
-        return next(iter(self.labels.values())).suffix.lower() == ".txt"
-
-    @property
+    @cached_property
     def is_ssdd(self) -> bool:
-        named = "ssdd" in "".join(self.folder.absolute().parts[-2:]).lower()
-        return named or ("test_inshore" in self.lists and not self.coco)  # HRSID's COCO files have that part too
+        """Told from its files, because people rename folders."""
+        has_shore_list = any(subset_named(path.stem) == "inshore" for path in self.list_files)
+        if self.already_read:  # HRSID's COCO files have that part too
+            return has_shore_list and all(re.fullmatch(r"\d{6}", path.stem) for path in self.images.values())
+        return has_shore_list or is_from_ssdd(next(iter(self.labels.values())))
 
-    @property
-    def origin(self) -> int:
-        """The number of the first pixel in the XML files: 1 in the VOC standard, but 0 in SSDD."""
-        return 0 if self.is_ssdd else 1
+    @cached_property
+    def _rotated_files(self) -> dict[str, Path]:
+        """SSDD keeps its rotated boxes apart from its upright ones."""
+        return {path.stem: path for path in (self.folder.resolve().parent.parent / _SSDD_ROTATED).glob("[!.]*.xml")}
+
+    @cached_property
+    def _needs_no_empty_files(self) -> bool:
+        """YOLO's way of saying that there is nothing in an image is to have no file for it."""
+        return all(path.suffix.lower() == ".txt" for path in self.labels.values())
 
     def files(self) -> list[Path]:
         """All that is read for the set."""
-        lists = _files(self.folder / _LISTS_FOLDER, (".txt",))
-        return [path for kind in (self.images, self.labels, self.rotated, lists) for path in kind.values()]
+        kinds = (self.images, self.labels, self._rotated_files, self.class_lists)
+        return [*(path for kind in kinds for path in kind.values()), *self.list_files]
 
-    def read_labels(self, key: str, width: int, height: int) -> list[Label]:
-        if key in self.coco:
-            return self.coco[key]
-        if key in self.labels:
-            return (
-                read_yolo(self.labels[key], width, height) if self.is_yolo else read_voc(self.labels[key], self.origin)
-            )
-        if self.is_yolo:
-            return []  # YOLO's way of saying that there is nothing in the image
-        raise UserError(f"{self.images[key]}: has no label file. An image without ships needs one that lists none")
+    def read_labels(self, key: str, width: int, height: int, classes: Sequence[str] = ()) -> list[Label]:
+        """`classes`, in lower case, name the YOLO indices that the set does not."""
+        return as_shown(self._read(key, width, height, classes), self.images[key], width, height)
 
+    def rotated_corners(self, key: str, labels: list[Label]) -> list[Sequence[Point]] | None:
+        """Four corners for each ship, if the set shows which way the image's ships lie."""
+        if key in self._rotated_files:
+            return [label.outline or label.corners() for label in read_voc(self._rotated_files[key], 0).labels]
+        return [label.corners() for label in labels] if any(label.shows_heading for label in labels) else None
 
-def _files(folder: Path, suffixes: tuple[str, ...]) -> dict[str, Path]:
-    found: dict[str, Path] = {}
-    for path in sorted(folder.glob("[!.]*")):
-        if path.suffix.lower() in suffixes and found.setdefault(path.stem, path) != path:
-            raise UserError(f"{path}: has the same name as {found[path.stem].name}, so its labels are ambiguous")
-    return found
+    def _read(self, key: str, width: int, height: int, classes: Sequence[str]) -> ImageLabels:
+        if key in self.already_read:
+            return self.already_read[key]
+        if key not in self.labels:
+            if self._needs_no_empty_files:
+                return ImageLabels([])
+            raise UserError(f"{self.images[key]}: has no label file. An image without ships needs one that lists none")
+        path = self.labels[key]
+        match path.suffix.lower():
+            case ".xml":
+                return read_voc(path, origin=0 if self.is_ssdd else 1)
+            case ".json":
+                return read_labelme(path)
+            case _ if is_dota(path):
+                return read_dota(path)
+        return read_yolo(path, width, height, names_by_index(self._listed_classes(path.parent), classes))
 
-
-def _subfolders(folder: Path) -> dict[str, Path]:
-    return {path.name.lower(): path for path in sorted(folder.glob("[!.]*")) if path.is_dir()}
-
-
-def _part_named(name: str) -> str | None:
-    """`instances_val2017` and `valid` give val; a name with several parts, such as `train_test`, gives None."""
-    parts = set(re.findall(r"(?<![a-z])(train|val|test)(?:id|idation|ing)?(?![a-z])", name.lower()))
-    shore = re.search(r"(in|off)shore", name.lower())
-    return f"test_{shore[0]}" if shore else parts.pop() if len(parts) == 1 else None
-
-
-def _image_and_label_folders(folder: Path) -> tuple[Path, Path]:
-    inside = _subfolders(folder)
-    images = next((inside[name] for name in _IMAGE_FOLDERS if name in inside), folder)
-    return images, next((inside[name] for name in _LABEL_FOLDERS if name in inside), images)
+    def _listed_classes(self, folder: Path) -> dict[int, str]:
+        if not (path := self.class_lists.get(folder)):
+            return {}
+        if path not in self._class_names:
+            self._class_names[path] = read_class_names(path)
+        return self._class_names[path]
 
 
-def _add_pairs(layout: Layout, image_folder: Path, label_folder: Path, prefix: str = "") -> list[str]:
-    images = _files(image_folder, IMAGE_SUFFIXES)
-    labels = _files(label_folder, (".xml",)) or _files(label_folder, (".txt",))
-    if not images.keys() & labels.keys():
-        return []
-    labels.pop("classes", None)  # labelImg's list of names
-    layout.images |= {prefix + stem: path for stem, path in images.items()}
-    layout.labels |= {prefix + stem: path for stem, path in labels.items()}
-    return [prefix + stem for stem in images]
+def _keys(found: Labelled, images: list[File]) -> dict[File, str]:
+    """They decide the parts that a set does not name, so a change here moves images between training and test."""
+
+    def path_of(image: File) -> str:
+        return "/".join(image.names[found.depth :])
+
+    def short_key(image: File) -> str:
+        names = [name for name in image.folder.names[found.depth :] if part_in((name,)) or subset_in((name,))]
+        return f"{names[-1].lower()}/{image.stem}" if names else image.stem
+
+    if found.already_read:
+        return {image: path_of(image) for image in images}
+    keys = {image: short_key(image) for image in images}
+    counts = Counter(keys.values())
+    return {image: key if counts[key] == 1 else path_of(image) for image, key in keys.items()}
 
 
-def _listed_stems(path: Path, images: dict[str, Path]) -> list[str]:
-    names = (line.strip() for line in path.read_text("utf-8-sig", "replace").splitlines())
-    return [name if name in images else PureWindowsPath(name).stem for name in names if name]
-
-
-def _paired_layout(folder: Path) -> Layout | None:
-    layout, (image_folder, label_folder) = Layout(folder), _image_and_label_folders(folder)
-    if _add_pairs(layout, image_folder, label_folder):
-        for name, path in _files(folder / _LISTS_FOLDER, (".txt",)).items():
-            layout.lists[name.lower()] = _listed_stems(path, layout.images)
-        layout.rotated = _files(folder.resolve().parent.parent / "RBox_SSDD/voc_style/Annotations", (".xml",))
-        return layout
-    for name, below in _subfolders(image_folder).items():  # images/train, or train/images
-        folders = _image_and_label_folders(below) if image_folder == folder else (below, label_folder / below.name)
-        if (part := _part_named(name)) and (keys := _add_pairs(layout, *folders, f"{name}/")):
-            layout.lists[part] = keys
-    return layout if layout.images else None
-
-
-def _coco_layout(folder: Path) -> Layout | None:
-    inside = _subfolders(folder)
-    places = [folder, *(path for name, path in inside.items() if name == "annotations" or _part_named(name))]
-    files = {
-        path: _part_named(path.stem) or (_part_named(place.name) if place != folder else None)
-        for place in places
-        for path in _files(place, (".json",)).values()
-        if is_coco(path)
+def _class_lists(found: Labelled, others: list[File]) -> dict[Path, Path]:
+    """The nearest to each folder of text labels."""
+    folders = {label.folder for label in found.labels.values() if label.suffix == ".txt"}
+    lists = [file for file in others if folders and (is_class_list(file.name) or is_data_yaml(file.path))]
+    lists = sorted((file for file in lists if read_class_names(file.path)), key=lambda file: len(file.names))
+    return {
+        folder.path: max(lists, key=lambda file: shared_steps(file.folder.names, folder.names)).path
+        for folder in folders
+        if lists
     }
-    if not files:
-        return None
-    layout, by_name = Layout(folder), defaultdict(list)
-    for path in sorted(folder.rglob("[!.]*")):
-        if path.suffix.lower() in IMAGE_SUFFIXES and not path.parent.name.endswith("_GT"):
-            by_name[path.name.lower()].append(path)
-    for file, part in files.items():
-        if part is None and any(files.values()):
-            continue  # all parts together, as in HRSID's train_test2017.json
-        for name, labels in read_coco(file).items():
-            if not (candidates := by_name[name.lower()]):
-                raise UserError(f"{file}: lists {name}, which is nowhere in {folder}")
-            home = "test" if part and "shore" in part else part
-            image = max(candidates, key=lambda path: _part_named(path.parent.name) == home)
-            key = image.relative_to(folder).as_posix()
-            layout.images[key], layout.labels[key], layout.coco[key] = image, file, labels
-            if part:
-                layout.lists.setdefault(part, []).append(key)
-    return layout
+
+
+def _refuse_several_sets(folder: Path, found: Labelled, list_files: list[File], notes: list[str]) -> None:
+    """Folders that each hold images with their labels are one set, unless they are made in different ways."""
+    ways = defaultdict(set)
+    for image, label in found.labels.items():
+        steps = common_steps([image.folder, label.folder])[found.depth :]
+        if not steps or part_in(steps[:1]):
+            return
+        names = (*image.folder.names[found.depth :], label.stem if found.already_read else "")
+        ways[steps[0]].add((label.suffix, part_in(names) is not None))
+    tops = {"".join(file.folder.names[found.depth :][:1]) for file in list_files if file.suffix == ".txt"}
+    if len(ways) > 1 and (tops & ways.keys() or len({frozenset(way) for way in ways.values()}) > 1):
+        sets = ", ".join(str(folder / name) for name in list(ways)[:10])
+        raise UserError(f"{folder}: holds several data sets; give one of {sets}, or each with a --data of its own")
+    if 1 < len(ways) < len(found.labels):
+        notes.append(f"{folder}: its {len(ways)} folders of labelled images are read as one set")
+
+
+def _parts(found: Labelled, lists: PartLists) -> Parts:
+    by_file = ((image, (*file.folder.names[found.depth :], file.stem)) for image, file in found.listings)
+    by_folder = ((image, image.folder.names[found.depth :]) for image in (*found.images, *found.copies))
+    sources = [parts_by_name(by_file), *lists.read(), parts_by_name(by_folder)]
+    originals: dict[File | str, File] = dict(found.copies.items())
+    return combined({part: [originals.get(x, x) for x in images] for part, images in s.items()} for s in sources)
 
 
 def find_layout(root: Path) -> Layout:
-    """The one data set in `root` or a few folders below it."""
+    """The data set in `root` or in the folders below it."""
     if not root.is_dir():
         raise UserError(f"{root}: no such folder. Give the data set's folder with --data")
-    folders = [root]
-    for _ in range(_SEARCH_DEPTH + 1):
-        # SSDD has the same images in both forms.
-        for recognise in (_paired_layout, _coco_layout):
-            layouts = [layout for folder in folders if (layout := recognise(folder))]
-            if len(layouts) > 1:
-                raise UserError(
-                    f"{root}: holds several data sets; give one of {', '.join(str(x.folder) for x in layouts)}"
-                )
-            if layouts:
-                return layouts[0]
-        below = [_subfolders(folder) for folder in folders]
-        # And again beside rotated boxes and polygons.
-        folders = [
-            path
-            for inside in below
-            for name, path in inside.items()
-            if "bbox_ssdd" not in inside or name == "bbox_ssdd"
-        ]
-    raise UserError(f"{root}: no labelled images found. Looked for {_LOOKED_FOR}")
+    notes: list[str] = []
+    files = files_below(root, notes)
+    if not (found := find_labelled(files, notes)):
+        raise UserError(f"{root}: no labelled images found. Looked for {_LOOKED_FOR}")
+    folder = root.joinpath(*found.images[0].names[: found.depth])
+    label_files, images = {*found.labels.values()}, [file for file in files if file.is_image]
+    others = [file for file in files if not file.is_image and file not in label_files]
+    lists = PartLists(others, by_bare_name(images), dict.fromkeys([*found.images, *found.copies]), notes)
+    parts = _parts(found, lists)
+    _refuse_several_sets(folder, found, lists.used, notes)
+
+    listed = [image for part in parts.values() for image in part if isinstance(image, File)]
+    keys = _keys(found, list(dict.fromkeys([*found.images, *listed])))
+    names = {bare_name(image.name) for image in keys}  # masks and copies have the names of their images
+    unused = [image for image in images if bare_name(image.name) not in names]
+    notes += note_on(unused, "no labels were found for it, so it is not used")
+    return Layout(
+        folder,
+        images={key: image.path for image, key in keys.items()},
+        labels={key: found.labels[image].path for image, key in keys.items() if image in found.labels},
+        lists={part: [keys[x] if isinstance(x, File) else x for x in members] for part, members in parts.items()},
+        list_files=[file.path for file in (*lists.used, *{file for _, file in found.listings})],
+        class_lists=_class_lists(found, others),
+        already_read={keys[image]: labels for image, labels in found.already_read.items()},
+        notes=notes,
+    )

@@ -10,13 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from mmship.errors import UserError
-from swintfrm.data.labels import read_rotated_corners
+from swintfrm.data.folders import SUBSETS, note_on
 from swintfrm.data.layouts import find_layout
-from swintfrm.imagery.inputs import image_size, is_tiff
+from swintfrm.data.orientation import shown_size
+from swintfrm.imagery.inputs import is_tiff
 from swintfrm.imagery.reading import read_image
 from swintfrm.imagery.zoom import zoom_of, zoomed_size
-
-SUBSETS = ("inshore", "offshore")
 
 
 @dataclass(frozen=True)
@@ -94,6 +93,17 @@ class Splits:
                 raise UserError(f"{self.layout.folder}: the {split} list names {missing[0]}, which has no image")
         return division
 
+    @property
+    def notes(self) -> list[str]:
+        """What the set holds that no part uses."""
+        used = {key for keys in self.division.values() for key in keys}
+        spare = [path for key, path in self.layout.images.items() if key not in used]
+        return self.layout.notes + note_on(spare, "is in none of the parts that the set names, and is not used")
+
+    def print_notes(self, split: str) -> None:
+        for note in self.layout.notes if split == "all" else self.notes:
+            print(f"mmship: {note}", file=sys.stderr)
+
     def _shuffled(self, keys: set[str]) -> list[str]:
         return sorted(keys, key=lambda key: hashlib.sha256(f"{self.seed}/{key}".encode()).digest())
 
@@ -108,9 +118,9 @@ class Splits:
 
     def read_image(self, key: str) -> LabelledImage:
         layout = self.layout
-        width, height = image_size(layout.images[key])
-        found = layout.read_labels(key, width, height)
-        names = [str(index) if layout.is_yolo else name.lower() for index, name in enumerate(self.classes)]
+        width, height = shown_size(layout.images[key])
+        names = [name.lower() for name in self.classes]
+        found = layout.read_labels(key, width, height, names)
         if unknown := {label.name for label in found} - set(names):
             raise UserError(
                 f"{layout.labels[key]}: has the classes {sorted(unknown)}, but {names} are expected. "
@@ -124,15 +134,26 @@ class Splits:
             raise UserError(
                 f"{layout.labels[key]}: a box lies outside the {width} x {height} image {layout.images[key].name}"
             )
+        corners = layout.rotated_corners(key, found)
         return LabelledImage(
             layout.images[key],
             width,
             height,
             boxes.astype(np.float32),
             np.array([names.index(label.name) for label in found], dtype=np.int64),
-            read_rotated_corners(layout.rotated[key]) if key in layout.rotated else None,
+            None if corners is None else np.array(corners, float).reshape(-1, 4, 2),
             self._subsets.get(key),
             0.5 if layout.is_ssdd else 0.0,  # its boxes count from the first pixel's centre
+        )
+
+
+def refuse_if_no_boxes(images: Sequence[LabelledImage], roots: Sequence[Path], split: str) -> None:
+    """Nothing can be learned from such images, and no score means anything."""
+    if not any(len(image.boxes) for image in images):
+        which = "" if split == "all" else f" of the {split} part"
+        raise UserError(
+            f"{', '.join(map(str, roots))}: there are no boxes in the {len(images)} images{which}. "
+            "Run `mmship check` to see how the labels are read"
         )
 
 
@@ -140,6 +161,8 @@ def read_together(roots: Sequence[Path], classes: Sequence[str], seed: int, spli
     """One part of several sets. A picture that any set holds out for an earlier part is left out here too."""
     sets = [Splits(root, classes, seed) for root in roots]
     images = [image for splits in sets for image in splits.read(split)]
+    if split != "val":
+        refuse_if_no_boxes(images, roots, split)
     if len(sets) == 1:
         return images
     earlier = {"val": ["test"], "train": ["test", "val"]}.get(split, [])

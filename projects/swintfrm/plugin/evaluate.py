@@ -8,9 +8,10 @@ from mmship.errors import UserError
 from mmship.progress import track
 from mmship.project import TestRequest
 from mmship.runtimes.network import raising
+from swintfrm.data.folders import SUBSETS
 from swintfrm.data.layouts import find_layout
 from swintfrm.data.scoring import SIZE_NAMES, Matches, ScoredImage, score_detections
-from swintfrm.data.splits import SUBSETS, Splits
+from swintfrm.data.splits import Splits, refuse_if_no_boxes
 from swintfrm.inferencer import ShipInferencer
 from swintfrm.plugin.mistakes import LEGEND, save_worst
 
@@ -31,7 +32,10 @@ def detect_in_split(
     if root is None:
         raise UserError("give the data set's folder with --data")
     model = inferencer.model_file
-    images = Splits(root, model.classes, model.training["split_seed"]).read(split)
+    splits = Splits(root, model.classes, model.training["split_seed"])
+    splits.print_notes(split)
+    images = splits.read(split)
+    refuse_if_no_boxes(images, [root], split)
     paths = [image.path for image in images]
     outcomes = track(raising(inferencer.search(paths, threshold=0)), len(images), "Testing")
     return paths, [

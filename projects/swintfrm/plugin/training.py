@@ -9,7 +9,7 @@ from mmengine import Config
 from torch import nn
 
 from mmship.training.configs import dicts_in, set_class_count
-from swintfrm.data.layouts import find_layout
+from swintfrm.data.splits import Splits
 from swintfrm.imagery.network_input import InputScaling
 from swintfrm.models.wiring import check_wiring
 
@@ -38,7 +38,7 @@ def use_data(cfg: Config, roots: Sequence[Path]) -> None:
             dataset.update(data_root=str(roots[0]), more_roots=[str(root) for root in roots[1:]])
         if split == "test":  # a wrong folder should fail before the model is built
             for root in (dataset["data_root"], *dataset.get("more_roots", [])):
-                find_layout(Path(root))
+                Splits(Path(root)).print_notes(split)
         classes = cfg.get("classes", ["ship"])
         dataset["metainfo"] = dict(classes=[classes] if isinstance(classes, str) else list(classes))
         set_class_count(cfg.model, len(dataset["metainfo"]["classes"]))
