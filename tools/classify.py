@@ -20,7 +20,9 @@ COLUMNS = ("source", "label", "score", "start", "end")
 @command
 def main(argv: Arguments) -> None:
     parser = argparse.ArgumentParser("mmship classify", description=__doc__)
-    parser.add_argument("inputs", nargs="+", metavar="INPUT", help=f"boat folders, a UCR file, {INPUT_HELP}")
+    parser.add_argument(
+        "inputs", nargs="+", metavar="INPUT", help=f"a folder of boats or of logs, a UCR file, {INPUT_HELP}"
+    )
     parser.add_argument("--model", required=True, help="a name, model file, work or export directory")
     add_scan_options(parser)
     add_runtime_options(parser)
@@ -35,8 +37,11 @@ def main(argv: Arguments) -> None:
     inferencer = BoatInferencer(args.model, args.site, args.device, args.runtime, args.custom_imports)
     if inferencer.model_file.training.get("data") == "SimulatedBoatDataset":
         print(f"mmship: {args.model} was trained on simulated boats only", file=sys.stderr)
-    sources = [source for given in args.inputs for source in inferencer.expand(given)]
-    options, skipped = ReadOptions(args.topic, args.field_of_view, args.seconds), Skipped(len(sources))
+    options = ReadOptions(args.topic, args.field_of_view, args.seconds)
+    sources = [source for given in args.inputs for source in inferencer.expand(given, options)]
+    # Logs may also lie above the deepest folders.
+    refuse_to_overwrite((file for source in sources for file in files_below(Path(str(source)))), [args.out])
+    skipped = Skipped(len(sources))
 
     def rows() -> Iterator[Row]:
         for source in track(sources, len(sources), "Classifying"):

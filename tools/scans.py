@@ -39,7 +39,8 @@ def main(argv: Arguments) -> None:
     args = _parser().parse_args(argv)
 
     from empvit.pictures.survey import PICTURE_PATTERN, Survey
-    from empvit.scans.sources import ReadOptions, files_of, is_live, read_scans
+    from empvit.scans.file_names import files_of
+    from empvit.scans.sources import ReadOptions, is_live, read_scans
     from empvit.tracking.site import Site, nearest_by_direction
 
     if args.record and not is_live(args.input):

@@ -1,7 +1,11 @@
 """Boat classification from Python."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import io
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import redirect_stderr
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -9,20 +13,24 @@ from typing import Any
 import numpy as np
 
 from empvit.contours.recipe import Recipe
-from empvit.data.boats import NO_BOAT, UNKNOWN, boat_folders, site_of, view_files
+from empvit.data.boats import NO_BOAT, UNKNOWN, boat_folders, folders_with_scans, site_of, view_files
 from empvit.data.ucr import read_ucr
+from empvit.scans.file_names import is_scan_file
 from empvit.scans.scan import Scan
-from empvit.scans.sources import ReadOptions, is_live, is_scan_file, read_scans
+from empvit.scans.sources import ReadOptions, is_live, read_scans
 from empvit.tracking.boats import (
+    END_SCANS,
     SHORTEST_STREAM,
     Sighting,
+    background_without_stayer,
     boat_in_view,
     logged_boats,
     moving_boats,
     read_view,
     require_points,
 )
-from empvit.tracking.passings import follow_passings
+from empvit.tracking.folders import are_logs
+from empvit.tracking.passings import Passing, follow_passings
 from empvit.tracking.site import Site
 from mmship.custom_imports import import_custom
 from mmship.errors import UserError
@@ -37,6 +45,12 @@ def _build_graph(model: Any) -> Any:
     from empvit.models.graph import build_graph  # PyTorch, which a cached model does not need
 
     return build_graph(model)
+
+
+def _noting(scans: Iterable[Scan], noted: deque[Scan]) -> Iterator[Scan]:
+    for scan in scans:
+        noted.append(scan)
+        yield scan
 
 
 @dataclass(frozen=True)
@@ -93,19 +107,38 @@ class BoatInferencer:
                 "end": verdict.end,
             }
             for given in ([inputs] if isinstance(inputs, Source) else inputs)
-            for source in self.expand(given)
+            for source in self.expand(given, ReadOptions(**options))
             for verdict in self.classify(source, ReadOptions(**options))
         ]
 
-    def expand(self, source: Source) -> list[Source]:
-        """The boat folders at or below a folder; any other source as it is."""
+    def expand(self, source: Source, options: ReadOptions | None = None) -> list[Source]:
+        """The boat folders and the logs at or below a folder; any other source as it is."""
         if isinstance(source, np.ndarray) or not Path(source).is_dir() or is_scan_file(Path(source)):
             return [source]
         if self.recipe.source == "series":
             raise UserError(f"{source}: is a folder, but this model reads series from a UCR file")
-        if not (folders := boat_folders(Path(source))):
+        if not (boats := set(boat_folders(Path(source)))):
             raise UserError(f"{source}: holds no scan files")
-        return [source if folder == Path(source) else folder for folder in folders]
+        sources: list[Source] = []
+        for folder in folders_with_scans(Path(source)):
+            is_labelled = folder in boats and folder.absolute().parent.name in self.model_file.classes
+            if not is_labelled and are_logs(view_files(folder), partial(self._trial_passings, options=options)):
+                sources += view_files(folder)
+            elif folder in boats:
+                sources.append(source if folder == Path(source) else folder)
+        return sources
+
+    def _trial_passings(self, path: Path, options: ReadOptions | None) -> list[Passing]:
+        """What is wrong with a file is left for `classify` to report."""
+        try:
+            with redirect_stderr(io.StringIO()):
+                scans = read_scans(path, options)
+                opening = list(islice(scans, SHORTEST_STREAM))
+                if len(opening) < SHORTEST_STREAM:
+                    return []
+                return list(self._follow(logged_boats(chain(opening, scans), self.site, self.recipe.gap)))
+        except UserError:
+            return []
 
     def classify(self, source: Source, options: ReadOptions | None = None) -> Iterator[Verdict]:
         """The verdicts on one of `expand`'s sources. On a stream, each comes as its boat leaves."""
@@ -115,7 +148,7 @@ class BoatInferencer:
         elif isinstance(source, np.ndarray):
             if source.ndim != 2 or source.shape[1] != 2:
                 raise UserError(f"a scan's points must have the shape (N, 2), not {source.shape}")
-            yield from self._log(name, iter([Scan.from_points(source.astype(float))]))
+            yield from self._log(name, lambda: iter([Scan.from_points(source.astype(float))]))
         elif is_live(name):
             sightings = moving_boats(read_scans(name, options), self.site, self.recipe.gap)
             verdicts = self.passings(name, sightings)
@@ -125,7 +158,7 @@ class BoatInferencer:
             site = self.given_site or site_of(Path(source).absolute().parent.parent)  # DIR/CLASS/BOAT
             yield self.views(name, [read_view(path, options) for path in view_files(Path(source))], site)
         else:
-            yield from self._log(name, read_scans(source, options))
+            yield from self._log(name, partial(read_scans, source, options))
 
     def views(self, name: str, views: Sequence[Sequence[Scan]], site: Site | None = None) -> Verdict:
         """The verdict on one boat, from the scans of each view of it."""
@@ -147,20 +180,30 @@ class BoatInferencer:
         probabilities = votes / votes.sum()
         return Verdict(name, self.model_file.classes[probabilities.argmax()], probabilities, start, end)
 
+    def _follow(self, sightings: Iterable[Sighting]) -> Iterator[Passing]:
+        return follow_passings(sightings, lambda boat: self._probabilities([self.recipe.profile(boat)]))
+
     def passings(self, name: str, sightings: Iterable[Sighting]) -> Iterator[Verdict]:
-        for passing in follow_passings(sightings, lambda boat: self._probabilities([self.recipe.profile(boat)])):
+        for passing in self._follow(sightings):
             yield self._verdict(name, passing.votes, passing.start, passing.end)
 
-    def _log(self, name: str, scans: Iterator[Scan]) -> Iterator[Verdict]:
+    def _logged_passings(self, name: str, scans: Iterable[Scan], site: Site) -> list[Verdict]:
+        verdicts = self.passings(name, logged_boats(scans, site, self.recipe.gap))
+        return sorted(verdicts, key=lambda verdict: verdict.start or 0)
+
+    def _log(self, name: str, read: Callable[[], Iterator[Scan]]) -> list[Verdict]:
         """The passings in a file or, if nothing moves in it, what lies still."""
+        scans, passings = read(), []
         opening = list(islice(scans, SHORTEST_STREAM))
         require_points(name, opening)
         if len(opening) == SHORTEST_STREAM:
-            sightings = logged_boats(chain(opening, scans), self.site, self.recipe.gap)
-            if passings := sorted(self.passings(name, sightings), key=lambda verdict: verdict.start or 0):
-                yield from passings
-                return
-        yield self.views(name, [opening[: SHORTEST_STREAM - 1]])
+            closing: deque[Scan] = deque(maxlen=END_SCANS)
+            passings = self._logged_passings(name, _noting(chain(opening, scans), closing), self.site)
+            if not passings and self.site.background_m is None:
+                site = background_without_stayer(opening[:END_SCANS], closing, self.site, self.recipe.gap)
+                with redirect_stderr(io.StringIO()):  # the first reading has reported any damage
+                    passings = self._logged_passings(name, read(), site) if site else []
+        return passings or [self.views(name, [opening[: SHORTEST_STREAM - 1]])]
 
     def _series(self, name: str, source: Source) -> Iterator[Verdict]:
         if isinstance(source, np.ndarray):

@@ -1,6 +1,5 @@
 import csv
 import socket
-import struct
 import threading
 from itertools import pairwise
 from pathlib import Path
@@ -14,32 +13,6 @@ from empvit.scans.lmd_scandata import decode_stream
 from empvit.scans.scan import Skips
 from empvit.scans.sources import ReadOptions, read_scans
 from mmship.errors import UserError
-
-
-def telegram(raw, binary=True, scale=1.0, start=-50_000, step=1667, clock=0):
-    """An LMDscandata frame with 8-bit RSSI, from the Telegram Listing's fields."""
-
-    def channel(name, factor, code, values):
-        bits = struct.unpack(">I", struct.pack(">f", factor))[0]
-        return [
-            ("H", 1),
-            ("5s", name),
-            ("I", bits),
-            ("I", 0),
-            ("I", start % 2**32),
-            ("H", step),
-            ("H", len(values)),
-            *((code, int(v)) for v in values),
-        ]
-
-    header = list(zip("HHIBBHHIIBBBBHIIH", [1, 1, 7, 0, 0, 1, 1, clock, 0, 0, 0, 0, 0, 0, 2500, 540, 0], strict=True))
-    fields = header + channel(b"DIST1", scale, "H", raw) + channel(b"RSSI1", 1.0, "B", np.arange(len(raw)) % 256)
-    if binary:
-        return frame(b"sSN LMDscandata " + b"".join(struct.pack(f">{code}", value) for code, value in fields), True)
-    return frame(
-        b"sSN LMDscandata " + b" ".join(value if code == "5s" else b"%X" % value for code, value in fields),
-        False,
-    )
 
 
 def decode(*chunks):
@@ -79,7 +52,7 @@ def test_the_manuals_example_and_its_bad_checksum(data, mmship):
 
 
 @pytest.mark.parametrize("binary", [True, False])
-def test_scale_status_codes_rounded_step_and_clock_wrap(binary):
+def test_scale_status_codes_rounded_step_and_clock_wrap(telegram, binary):
     raw = np.full(1141, 3000)
     raw[[1, 2, 3]] = 0, 15, 16
     (first, second), _ = decode(telegram(raw, binary, 2.0, clock=2**32 - 10_000), telegram(raw, binary, clock=30_000))
@@ -88,7 +61,7 @@ def test_scale_status_codes_rounded_step_and_clock_wrap(binary):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_any_splitting_and_damage_between_telegrams_keeps_the_good_scans(seed):
+def test_any_splitting_and_damage_between_telegrams_keeps_the_good_scans(telegram, seed):
     rng = np.random.default_rng(seed)
     sweeps = rng.integers(16, 65536, (6, 40))
     good = [telegram(raw, rng.random() < 0.5) for raw in sweeps]
@@ -107,7 +80,7 @@ def test_any_splitting_and_damage_between_telegrams_keeps_the_good_scans(seed):
 
 
 @pytest.mark.parametrize("binary", [True, False])
-def test_fuzzed_payloads_are_decoded_or_counted(binary):
+def test_fuzzed_payloads_are_decoded_or_counted(telegram, binary):
     rng = np.random.default_rng(0)
     payload = np.frombuffer(telegram(np.arange(100, 130), binary)[8 if binary else 1 : -1], np.uint8)
     for _ in range(2000):
@@ -117,12 +90,12 @@ def test_fuzzed_payloads_are_decoded_or_counted(binary):
         assert len(scans) + skips.total() == 1 and all(np.isfinite(scan.points).all() for scan in scans)
 
 
-def test_an_endless_telegram_is_dropped_at_the_limit():
+def test_an_endless_telegram_is_dropped_at_the_limit(telegram):
     scans, skips = decode(b"\x02sSN LMDscandata ", *[b"1 " * 50_000] * 6, telegram([100] * 5))
     assert len(scans) == 1 and skips == {"telegram over the length limit": 1}
 
 
-def test_a_truncated_log_is_a_counted_skip(mmship):
+def test_a_truncated_log_is_a_counted_skip(telegram, mmship):
     Path("log.bin").write_bytes((telegram([100] * 5) * 3)[:-9])
     assert "read 2 scans; skipped: truncated telegram (1)" in mmship("scans", "log.bin").err
 
@@ -158,7 +131,7 @@ def test_live_replay_with_a_bad_frame_and_a_dropped_connection(data, mmship, sca
     assert "already exists" in mmship("scans", url, "--record", "stream.bin", status=2).err
 
 
-def test_live_tries_the_other_dialect_and_gives_up_in_the_end(scanner):
+def test_live_tries_the_other_dialect_and_gives_up_in_the_end(telegram, scanner):
     url, requests = scanner(b"", telegram([100] * 5, binary=False))
     scans = iter(LiveScanner(url, Skips(), patience=1))
     assert len(next(scans).ranges) == 5 and requests[1] == b"\x02sEN LMDscandata 1\x03"
@@ -166,7 +139,7 @@ def test_live_tries_the_other_dialect_and_gives_up_in_the_end(scanner):
         next(scans)
 
 
-def test_a_live_stream_gives_one_row_for_each_passing_boat(mmship, scanner):
+def test_a_live_stream_gives_one_row_for_each_passing_boat(telegram, mmship, scanner):
     from empvit.simulator.hulls import hull_outline
     from empvit.simulator.scanner import passing
 

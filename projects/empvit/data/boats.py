@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from empvit.data.splits import assign_splits
+from empvit.scans.file_names import files_of, is_scan_file
 from empvit.scans.scan import Scan
-from empvit.scans.sources import files_of, is_scan_file
 from empvit.simulator.hulls import HULLS, clutter_outline, hull_outline
 from empvit.simulator.scanner import views_around
 from empvit.tracking.boats import read_view
@@ -47,9 +47,18 @@ def view_files(folder: Path) -> list[Path]:
 
 def boat_folders(folder: Path) -> list[Path]:
     """The deepest folders, from `folder` down, that hold scan files."""
-    inside = [path for path in _entries(folder) if path.is_dir() and not is_scan_file(path)]
-    below = [boat for path in inside for boat in boat_folders(path)]
-    return below or ([folder] if view_files(folder) else [])
+    folders = list(folders_with_scans(folder))
+    above = {parent for found in folders for parent in found.parents}
+    return [found for found in folders if found not in above]
+
+
+def folders_with_scans(folder: Path) -> Iterator[Path]:
+    """Every folder, from `folder` down, that holds scan files."""
+    if view_files(folder):
+        yield folder
+    for path in _entries(folder):
+        if path.is_dir() and not is_scan_file(path):
+            yield from folders_with_scans(path)
 
 
 def site_of(root: Path) -> Site:

@@ -55,7 +55,9 @@ def read_ucr(path: Path) -> list[LabelledSeries]:
 
 
 def find_ucr_file(root: Path, part: str) -> Path:
-    found = [path for path in root.glob("[!.]*") if path.name.upper().endswith(f"_{part}.TSV")]
+    for suffix in ("TSV", "CSV", "TXT"):  # a spreadsheet saves the last two
+        if found := [path for path in root.glob("[!.]*") if path.name.upper().endswith(f"_{part}.{suffix}")]:
+            break
     if len(found) != 1:
         raise UserError(f"{root}: expected a folder with one NAME_{part}.tsv, and found {len(found)}")
     return found[0]

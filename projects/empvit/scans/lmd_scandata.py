@@ -4,6 +4,7 @@ import struct
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,14 @@ _HEADER, _START_TIME = "HHIBBHHIIBBBBHII", 7
 _HEX_DIGITS = np.full(256, -(2**20), np.int32)  # so that any other character makes its number negative
 for _digit in "0123456789abcdefABCDEF":
     _HEX_DIGITS[ord(_digit)] = int(_digit, 16)
+
+
+class Measurement(NamedTuple):
+    clock: int
+    """The scanner's own, in microseconds."""
+    angles: np.ndarray
+    ranges: np.ndarray
+    rssi: np.ndarray | None
 
 
 class _BinaryFields:
@@ -89,8 +98,8 @@ def _angles(start: int, step: int, count: int) -> np.ndarray:
     return signed_start / 10_000 + degrees * np.arange(count)
 
 
-def decode_scan(telegram: Telegram) -> tuple[int, np.ndarray, np.ndarray, np.ndarray | None]:
-    """The scanner's clock in microseconds, angles, metres and RSSI. Raises ValueError if it is malformed."""
+def decode_scan(telegram: Telegram) -> Measurement:
+    """Raises ValueError if it is malformed."""
     fields = (_BinaryFields if telegram.binary else _TextFields)(telegram.payload[len(_OPENINGS[0]) :])
     clock = fields.numbers(_HEADER)[_START_TIME]
     for _encoder in range(*fields.numbers("H")):
@@ -109,23 +118,29 @@ def decode_scan(telegram: Telegram) -> tuple[int, np.ndarray, np.ndarray, np.nda
                 rssi = values.astype(np.int64)
     if angles is None or ranges is None or (rssi is not None and len(rssi) != len(ranges)):
         raise ValueError("no usable DIST1 channel")
-    return clock, angles, ranges, rssi
+    return Measurement(clock, angles, ranges, rssi)
+
+
+def decode_telegrams(telegrams: Iterable[Telegram], skips: Skips) -> Iterator[Measurement]:
+    for telegram in telegrams:
+        if telegram.payload.startswith(_OPENINGS):
+            try:
+                yield decode_scan(telegram)
+            except ValueError:
+                skips["malformed scan telegram"] += 1
+
+
+def timed_scans(measurements: Iterable[Measurement]) -> Iterator[Scan]:
+    """Timed in seconds from the first."""
+    elapsed, last_clock = 0, None
+    for clock, angles, ranges, rssi in measurements:
+        tick = (clock - (clock if last_clock is None else last_clock)) % _CLOCK_PERIOD
+        elapsed += tick if tick < _CLOCK_PERIOD // 2 else 0  # backwards: the scanner was restarted
+        last_clock = clock
+        yield Scan.from_ranges(angles, ranges, rssi, elapsed / 1e6, _STRAIGHT_AHEAD)
 
 
 def decode_stream(chunks: Iterable[bytes], skips: Skips) -> Iterator[Scan]:
     """The scans in a byte stream, timed in seconds from the first. An empty chunk marks a break in it."""
     unframer = Unframer(skips)
-    elapsed, last_clock = 0, None
-    for chunk in chunks:
-        for telegram in unframer.feed(chunk):
-            if not telegram.payload.startswith(_OPENINGS):
-                continue
-            try:
-                clock, angles, ranges, rssi = decode_scan(telegram)
-            except ValueError:
-                skips["malformed scan telegram"] += 1
-                continue
-            tick = (clock - (clock if last_clock is None else last_clock)) % _CLOCK_PERIOD
-            elapsed += tick if tick < _CLOCK_PERIOD // 2 else 0  # backwards: the scanner was restarted
-            last_clock = clock
-            yield Scan.from_ranges(angles, ranges, rssi, elapsed / 1e6, _STRAIGHT_AHEAD)
+    return timed_scans(decode_telegrams((telegram for chunk in chunks for telegram in unframer.feed(chunk)), skips))

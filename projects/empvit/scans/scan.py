@@ -47,7 +47,8 @@ class Scan:
         time: float | None = None,
         angles: np.ndarray | None = None,
     ) -> Scan:
-        valid = np.isfinite(points).all(1)
+        """Points that are not finite, or lie at the scanner itself, are no echo."""
+        valid = np.isfinite(points).all(1) & points.any(1)
         angles = bearings_of(points) if angles is None or np.isnan(angles[valid]).any() else angles
         return cls(
             angles[valid],
@@ -56,6 +57,11 @@ class Scan:
             None if rssi is None else rssi[valid],
             time,
         )
+
+    def lies_behind(self, first: Scan) -> bool:
+        """Whether it could be a later echo of `first`: nearly all its echoes are on the same beams, and no nearer."""
+        _, own, other = np.intersect1d(self.angles.round(2), first.angles.round(2), return_indices=True)
+        return bool((self.ranges[own] >= first.ranges[other]).sum() >= 0.9 * len(np.unique(self.angles.round(2))))
 
 
 def bearings_of(points: np.ndarray) -> np.ndarray:
