@@ -188,7 +188,7 @@ def test_a_damaged_file_gives_finite_boxes_or_a_message(kind):
     "name, text, index",
     [
         ("classes.txt", "\ufeff" + "thing\r\n" * 15 + "Ship\r\n", 15),
-        ("obj.names", "buoy\nship\n", 1),
+        ("obj.names", "\nbuoy\n\nship\n", 1),
         ("data.yaml", "names: [buoy, no, ship]", 2),
         ("set.yml", "names:\n  0: buoy\n  8: ship\n", 8),
         ("data.yaml", "nc: 1\nnames: ['boat']", 0),

@@ -185,13 +185,23 @@ def test_copies_masks_previews_and_results_are_not_more_images(add):
     expected = Splits(ROOT).division
     shutil.copytree(place("train"), place("originals"))
     shutil.copytree(place("test/all"), place("test/inshore"))
-    add("masks/{}.png")
     add("runs/predict/{}.png", "runs/predict/labels/{}.txt")
     add("test/all/{}.png", names=[10])
     add("train/{}.ships.png")
     place("train/loop").symlink_to("..")
     assert Splits(ROOT).division == expected and len(Splits(ROOT).layout.lists["test_inshore"]) == 4
     assert "preview" in notes() and "runs" in notes()
+
+
+def test_an_image_is_read_once_if_it_has_a_mask_and_older_labels(add):
+    add("SegmentationClass/{}.png", "Annotations/{}.xml", range(10))
+    add("JPEGImages/{}.png", "Annotations_new/{}.xml", range(10))
+    assert sizes() == [7, 2, 1] and "Annotations/0.xml: is not used" in notes()
+
+
+def test_an_image_may_have_the_name_of_a_list(add):
+    add("{}.png", "{}.txt", ["classes", "train", "test", "a.b", "a.c"])
+    assert sizes() == [3, 1, 1]
 
 
 def test_the_names_that_decide_a_division_stay_as_they_were(add):

@@ -37,7 +37,7 @@ def _start_of_set(files: list[File]) -> int:
 def _may_label_an_image(file: File) -> bool:
     if file.suffix == ".json":
         return is_labelme(file.path)
-    return file.suffix in (".xml", ".txt") and not is_class_list(file.name)
+    return file.suffix in (".xml", ".txt")
 
 
 def _labels_a_set(file: File) -> bool:
@@ -68,7 +68,7 @@ def _copies(images: list[File], depth: int) -> dict[File, File]:
         is_below_top = bool(place_words("/".join(folder.names[depth:])))
         return is_below_top, not folder.part, bool(folder.subset), len(folder.place)
 
-    copies = {}
+    copies: dict[File, File] = {}
     for namesakes in by_bare_name(images).values():
         original, *others = sorted(namesakes, key=rank) if len(namesakes) > 1 else namesakes
         copies |= {x: original for x in others if _repeats(x.folder, original.folder) and is_copy(x, original)}
@@ -135,9 +135,10 @@ def _unused_labels(unpaired: list[File], found: Labelled, named: dict[str, list[
     kinds = {(label.folder, label.suffix) for label in found.labels.values()}
     orphans, rivals = [], []
     for file in unpaired:
+        is_list = file.may_list_a_part or is_class_list(file.name)
         if bare_name(file.name) in named:
             rivals.append(file)
-        elif (file.folder.is_for_labels or (file.folder, file.suffix) in kinds) and not file.may_list_a_part:
+        elif (file.folder.is_for_labels or (file.folder, file.suffix) in kinds) and not is_list:
             orphans.append(file)
     return [
         *note_on(orphans, "has no image, and is not used"),

@@ -75,8 +75,9 @@ def pair_files(images: list[File], labels: list[File]) -> dict[File, File]:
     image without ships does not get those of its namesake.
     """
     pairs: dict[File, File] = {}
+    used: set[File] = set()
     for reach in (lambda folder: folder.place, lambda folder: folder.name, lambda folder: "anywhere"):
-        served, used = {image.folder for image in pairs}, set(pairs.values())
+        served = {image.folder for image in pairs}
         groups: dict[object, tuple[list[File], list[File]]] = defaultdict(lambda: ([], []))
         for image in images:
             if image.folder not in served:
@@ -84,8 +85,10 @@ def pair_files(images: list[File], labels: list[File]) -> dict[File, File]:
         for label in labels:
             if label not in used:
                 groups[bare_name(label.name), reach(label.folder)][1].append(label)
-        for group in groups.values():
-            pairs |= _pair_off(*group)
+        for near_images, near_labels in groups.values():
+            if found := _pair_off(near_images, near_labels):
+                pairs |= found
+                used.update(near_labels)  # an image's second label file must not go to its mask
     return pairs
 
 

@@ -11,7 +11,7 @@ _EXPECTED = "expected 'class x y width height' or 'class x1 y1 x2 y2 x3 y3 ...',
 
 
 def read_yolo(path: Path, width: int, height: int, names: Mapping[int, str]) -> ImageLabels:
-    labels = []
+    labels: list[Label] = []
     for where, fields in text_rows(path):
         if not labels and fields[0].lower().startswith(("class", "label")):  # a title line
             continue

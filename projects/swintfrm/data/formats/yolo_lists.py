@@ -40,7 +40,9 @@ def read_part_places(path: Path) -> dict[str, list[str]]:
 
 
 def read_class_names(path: Path) -> dict[int, str]:
-    names = _entries(path).get("names", []) if path.suffix.lower() in YAML_SUFFIXES else text_lines(path)
+    if path.suffix.lower() not in YAML_SUFFIXES:
+        return dict(enumerate(class_name(line) for line in text_lines(path) if line))
+    names = _entries(path).get("names", [])
     if isinstance(names, str):  # the name of a file of them, which is found by itself
         return {}
     pairs = list(names.items() if isinstance(names, dict) else enumerate(names))
