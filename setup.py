@@ -27,6 +27,6 @@ setup(
     cmdclass={"build_py": BuildWithStartUpFile},
     package_data={
         "mmship.configs": ["**/*.py", "*/*.yml"],
-        "": ["weights/*", "*.html"],
+        "": ["weights/*", "*.html", "*.png"],
     },
 )

@@ -1,6 +1,7 @@
 """What a Sentinel-1 GRD product (.SAFE, or its zip) says about its measurement files."""
 
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path, PurePosixPath
@@ -36,8 +37,8 @@ class Product:
     measurements: dict[str, Calibration | None]
     """By file name within the product."""
     size: tuple[int, int]
-    grid_pixels: np.ndarray
-    grid_lon_lat: np.ndarray
+    locate: Callable[[np.ndarray], np.ndarray]
+    """A `Locator`, for points at sea level."""
     times: tuple[datetime, datetime]
     """Of the first and the last line."""
 
@@ -59,16 +60,43 @@ def _read_calibration(file: Path | zipfile.Path) -> Calibration | None:
     return Calibration(lines[:, 0], pixels[0], values)
 
 
+def _times(element: Element, tag: str) -> np.ndarray:
+    return np.array([found.text for found in element.iterfind(tag)], "datetime64[us]")
+
+
+def _columns(element: Element, record: str, *tags: str) -> np.ndarray:
+    return np.hstack([_numbers(element, f".//{record}/{tag}") for tag in tags])
+
+
+def _read_locator(annotation: Element) -> Callable[[np.ndarray], np.ndarray]:
+    from swintfrm.imagery.locate import control_point_locator  # both are slow to import
+    from swintfrm.imagery.orbit import RadarGeometry
+
+    if annotation.find(".//orbit") is None:  # a trimmed annotation: its grid is all that there is
+        grid = _columns(annotation, "geolocationGridPoint", "pixel", "line", "longitude", "latitude")
+        return control_point_locator(grid[:, :2] + 0.5, grid[:, 2:])  # the grid counts pixel centres
+    start, second = _times(annotation, ".//productFirstLineUtcTime")[0], np.timedelta64(1, "s")
+    line_seconds, pixel_metres = _columns(annotation, "imageInformation", "azimuthTimeInterval", "rangePixelSpacing")[0]
+    geometry = RadarGeometry(
+        line_seconds,
+        pixel_metres,
+        (_times(annotation, ".//orbit/time") - start) / second,
+        _columns(annotation, "orbit/position", "x", "y", "z"),
+        (_times(annotation, ".//coordinateConversion/azimuthTime") - start) / second,
+        _numbers(annotation, ".//coordinateConversion/grsrCoefficients"),
+    )
+    return geometry.locate
+
+
 def _read_product(path: Path, root: Path | zipfile.Path, names: list[str]) -> Product:
-    measurements = sorted(name for name in names if "-grd-" in name and name.lower().endswith((".tiff", ".tif")))
+    # ESA's names are like s1a-iw-grd-vv-...tiff, and those of cloud copies like iw-vv.tiff.
+    measurements = sorted(name for name in names if name.lower().endswith((".tiff", ".tif")))
     if not measurements:
-        raise UserError(f"{path}: has no Sentinel-1 GRD measurement files (measurement/s1*-grd-*.tiff)")
+        raise UserError(f"{path}: has no Sentinel-1 GRD measurement files (measurement/*.tiff)")
     folder = root / str(PurePosixPath(measurements[0]).parent.parent / "annotation")
     annotation = _read_xml(folder / f"{PurePosixPath(measurements[0]).stem}.xml")
-    pixel, line, lon, lat = (
-        _numbers(annotation, f".//geolocationGridPoint/{tag}")[:, 0]
-        for tag in ("pixel", "line", "longitude", "latitude")
-    )
+    if (kind := annotation.findtext(".//productType", "GRD")) != "GRD":
+        raise UserError(f"{path}: is an {kind} product; use a GRD product")
     width, height, first, last = (
         annotation.findtext(f".//imageInformation/{tag}", "")
         for tag in ("numberOfSamples", "numberOfLines", "productFirstLineUtcTime", "productLastLineUtcTime")
@@ -79,8 +107,7 @@ def _read_product(path: Path, root: Path | zipfile.Path, names: list[str]) -> Pr
             for name in measurements
         },
         (int(width), int(height)),
-        np.stack([pixel, line], 1) + 0.5,  # the grid counts pixel centres
-        np.stack([lon, lat], 1),
+        _read_locator(annotation),
         (datetime.fromisoformat(first), datetime.fromisoformat(last)),
     )
 
@@ -88,7 +115,7 @@ def _read_product(path: Path, root: Path | zipfile.Path, names: list[str]) -> Pr
 def read_product(path: Path) -> Product:
     try:
         if path.is_dir():
-            return _read_product(path, path, [f"measurement/{file.name}" for file in path.glob("measurement/*")])
+            return _read_product(path, path, [f"measurement/{file.name}" for file in path.glob("measurement/[!.]*")])
         with zipfile.ZipFile(path) as archive:
             names = [name for name in archive.namelist() if PurePosixPath(name).match("measurement/[!.]*")]
             return _read_product(path, zipfile.Path(archive), names)

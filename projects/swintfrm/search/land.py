@@ -1,6 +1,7 @@
 """Land polygons for a scene: OpenStreetMap's coastline from roaring-landmask, or the user's."""
 
 import contextlib
+import re
 import threading
 from itertools import product
 from pathlib import Path
@@ -18,6 +19,7 @@ from swintfrm.imagery.windows import Window
 
 _CELL = 5  # degrees
 _BINARY_FORMATS = (b"\0\0\x27\x0a", b"SQLite")  # how a Shapefile and a GeoPackage begin
+_LAND_WORDS = {"land", "landmask", "coast", "coastline", "shoreline"}
 _RING = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(8) * np.pi / 4])
 
 
@@ -41,14 +43,26 @@ def _coastline(west: float, south: float, east: float, north: float) -> list[sha
     return pieces
 
 
-def _user_polygons(path: Path) -> list[shapely.Geometry]:
+def _land_layer(path: Path, names: list[str], chosen: str | None) -> str:
+    """Another layer, such as an area of interest, would hide the very ships that the user wants."""
+    if chosen in names or (not chosen and len(names) == 1):
+        return chosen or names[0]
+    likely = [name for name in names if _LAND_WORDS.intersection(re.findall("[a-z]+", name.lower()))]
+    if chosen or len(likely) != 1:
+        raise UserError(f"{path}: has the layers {', '.join(names)}; name the land's with --land-layer")
+    return likely[0]
+
+
+def _user_polygons(path: Path, layer: str | None) -> list[shapely.Geometry]:
     import pyogrio
 
     # GDAL picks its driver by content, and a VRT under any name could reach other files or the network.
     with path.open("rb") as file:
         driver = "" if file.read(8).startswith(_BINARY_FORMATS) else "GeoJSON:"
     try:
-        meta, _, geometries, _ = pyogrio.raw.read(f"{driver}{path.resolve()}", columns=[])
+        source = f"{driver}{path.resolve()}"
+        layer = _land_layer(path, pyogrio.list_layers(source)[:, 0].tolist(), layer)
+        meta, _, geometries, _ = pyogrio.raw.read(source, layer=layer, columns=[])
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
         raise UserError(f"{path}: not a readable GeoJSON, GeoPackage or Shapefile") from error
     polygons = [shape for shape in shapely.from_wkb(geometries) if shape is not None and shape.area]
@@ -61,11 +75,12 @@ def _user_polygons(path: Path) -> list[shapely.Geometry]:
 class Land:
     """Answers questions about land in a scene's own pixels."""
 
-    def __init__(self, source: str, locate: Locator, width: int, height: int) -> None:
+    def __init__(self, source: str, locate: Locator, width: int, height: int, layer: str | None = None) -> None:
         self._locate = locate
+        self.includes_lakes = source == "osm"
         self._centre_lon = locate(np.array([[width / 2, height / 2]]))[0, 0]
         west, south, east, north = self._footprint(Window(0, 0, width, height)).buffer(0.02).bounds
-        polygons = _coastline(west, south, east, north) if source == "osm" else _user_polygons(Path(source))
+        polygons = _coastline(west, south, east, north) if source == "osm" else _user_polygons(Path(source), layer)
         # Longitudes run on past 180 here, so each polygon is also tried a turn to either side.
         nearby = [
             shapely.make_valid(shapely.clip_by_rect(translate(polygon, turn), west, south, east, north))

@@ -12,3 +12,5 @@ class SceneOptions:
     land_margin: float = 30.0
     """Metres by which a ship's centre may lie inside the coastline."""
     skip_empty_sea: bool = True
+    land_layer: str | None = None
+    """The layer of the `land` file. By default its only one, or the one that is named like land."""

@@ -4,15 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from swintfrm.imagery.radiometry import SEA_GREY, sea_level, to_grey
 from swintfrm.imagery.raster import Raster
 from swintfrm.imagery.scaling import SceneScaling
 from swintfrm.imagery.windows import Window, tile_grid
 from swintfrm.imagery.zoom import resized, zoom_of, zoomed_size
+from swintfrm.search.inland_water import CELL, water_cells
 from swintfrm.search.land import Land
 from swintfrm.search.options import SceneOptions
 from swintfrm.search.screen import worth_a_look
 
 _TILE, _OVERLAP = 1024, 160  # in the network's pixels; 160 is a 400 m ship at the finest spacing
+_LEAST_WATER_CELLS = 60  # about what it takes to float one ship
 
 
 class Look(NamedTuple):
@@ -43,7 +46,7 @@ class Scene:
         self.zoom = zoom_of(raster)
         self.land: Land | None = None
         if raster.locate and options.land != "none":
-            self.land = Land(options.land, raster.locate, raster.width, raster.height)
+            self.land = Land(options.land, raster.locate, raster.width, raster.height, options.land_layer)
         self.scaling = SceneScaling(raster, options.values, self.land.at if self.land else None)
         side = fixed_side or _TILE
         self.tile_side = int(side / self.zoom.max())
@@ -54,12 +57,28 @@ class Scene:
         windows = tile_grid(self.raster.width, self.raster.height, self.tile_side, self.overlap, shift)
         return [Look(window, bands) for window in windows for bands in self.scaling.views]
 
+    def relative_amplitude(self, window: Window, bands: list[int] | None = None) -> np.ndarray:
+        """1 is the sea's level, in a picture too."""
+        return self.scaling.amplitude(window, bands) / np.float32(SEA_GREY if self.scaling.picture_step else 1)
+
+    def _inland_grey(self, look: Look) -> np.ndarray | None:
+        """A window of mapped land, scaled to the level of its lake or river, or None if it shows no water."""
+        if not self.land or not self.land.includes_lakes:
+            return None
+        amplitude = self.relative_amplitude(*look)
+        water = water_cells(amplitude)
+        if water.sum() < min(_LEAST_WATER_CELLS, water.size / 10):
+            return None
+        rows, columns = np.nonzero(water)
+        level = 1 if self.scaling.picture_step else sea_level(amplitude[CELL * rows, CELL * columns])
+        return to_grey(amplitude, level)
+
     def tile(self, look: Look) -> tuple[Placement, np.ndarray] | tuple[None, None]:
-        """The grey pixels to search, unless the window is all land, all nodata or empty sea."""
+        """The grey pixels to search, unless the window is dry land, all nodata or empty sea."""
         window = look.window
-        if self.land and self.land.covers(window):
+        grey = self._inland_grey(look) if self.land and self.land.covers(window) else self.scaling.grey(*look)
+        if grey is None:
             return None, None
-        grey = self.scaling.grey(window, look.bands)
         # A scene of one tile goes in whole, as it does in training and in `mmship test`.
         is_all = window.size == (self.raster.width, self.raster.height)
         part = worth_a_look(grey) if self.options.skip_empty_sea and not is_all else Window(0, 0, *window.size)

@@ -12,11 +12,14 @@ from swintfrm.imagery.raster import Locator
 from swintfrm.imagery.windows import Window, tile_grid
 from swintfrm.results.detections import Detections
 from swintfrm.results.findings import LONGEST_SHIP, Findings, Location
+from swintfrm.search.inland_water import cell_centres, is_afloat, water_cells
+from swintfrm.search.land import Land
 from swintfrm.search.measure import measure_ship
 from swintfrm.search.merging import merge_tiles
 from swintfrm.search.scene import Look, Placement, Scene
 
 _PREVIEW_SIDE, _PREVIEW_WINDOW = 1600, 1024
+_BANKS_REACH = 104  # pixels around a ship in which to look for the banks of its river
 
 
 def ships_in(scene: Scene, name: str, looks: Sequence[Look], tiles: Sequence[tuple[Placement, Detections]]) -> Findings:
@@ -26,8 +29,7 @@ def ships_in(scene: Scene, name: str, looks: Sequence[Look], tiles: Sequence[tup
     searched, windows = {window for window, _ in placed}, {look.window for look in looks}
     notes = [scene.scaling.describe(), f"searched {len(searched)} of {len(windows)} tiles"]
     if land := scene.land:
-        centres = (found.boxes[:, :2] + found.boxes[:, 2:]) / 2
-        inland = np.array([land.is_inland(centre, scene.options.land_margin) for centre in centres], bool)
+        inland = np.array(_from_the_top(lambda box: _is_ashore(scene, land, box), found.boxes), bool)
         found = found.only(~inland)
         notes.append(f"left out {inland.sum()} on land")
     locations = None
@@ -38,6 +40,18 @@ def ships_in(scene: Scene, name: str, looks: Sequence[Look], tiles: Sequence[tup
         if too_long.any():
             notes.append(f"left out {too_long.sum()} longer than {LONGEST_SHIP} m")
     return Findings(name, found, raster.width, raster.height, "; ".join(notes), locations)
+
+
+def _is_ashore(scene: Scene, land: Land, box: np.ndarray) -> bool:
+    if not land.is_inland((box[:2] + box[2:]) / 2, scene.options.land_margin):
+        return False
+    if not land.includes_lakes:
+        return True
+    window = _around(scene, box, _BANKS_REACH)
+    water = water_cells(scene.relative_amplitude(window))
+    # The mapped sea does not count, or whatever stands on a quay would be afloat.
+    water &= land.at(cell_centres(water) + window[:2]).reshape(water.shape)
+    return not is_afloat(water, box - np.tile(window[:2], 2))
 
 
 def locations_of(scene: Scene, boxes: np.ndarray, locate: Locator) -> list[Location]:
@@ -65,8 +79,8 @@ def _from_the_top[Result](read: Callable[[np.ndarray], Result], boxes: np.ndarra
     return [results[index] for index in sorted(results)]
 
 
-def _around(scene: Scene, box: np.ndarray) -> Window:
-    centre, reach = (box[:2] + box[2:]) / 2, max((box[2:] - box[:2]).max(), 16)
+def _around(scene: Scene, box: np.ndarray, least_reach: int = 16) -> Window:
+    centre, reach = (box[:2] + box[2:]) / 2, max((box[2:] - box[:2]).max(), least_reach)
     start, stop = (centre - reach).clip(0), np.minimum(centre + reach + 1, (scene.raster.width, scene.raster.height))
     return Window(*start.astype(int).tolist(), *stop.astype(int).tolist())
 
