@@ -1,7 +1,6 @@
 """Boat classification from Python."""
 
 import io
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import redirect_stderr
 from dataclasses import dataclass
@@ -19,10 +18,8 @@ from empvit.scans.file_names import is_scan_file
 from empvit.scans.scan import Scan
 from empvit.scans.sources import ReadOptions, is_live, read_scans
 from empvit.tracking.boats import (
-    END_SCANS,
     SHORTEST_STREAM,
     Sighting,
-    background_without_stayer,
     boat_in_view,
     logged_boats,
     moving_boats,
@@ -32,6 +29,7 @@ from empvit.tracking.boats import (
 from empvit.tracking.folders import are_logs
 from empvit.tracking.passings import Passing, follow_passings
 from empvit.tracking.site import Site
+from empvit.tracking.staying import Glimpses
 from mmship.custom_imports import import_custom
 from mmship.errors import UserError
 from mmship.model_file import open_model
@@ -45,12 +43,6 @@ def _build_graph(model: Any) -> Any:
     from empvit.models.graph import build_graph  # PyTorch, which a cached model does not need
 
     return build_graph(model)
-
-
-def _noting(scans: Iterable[Scan], noted: deque[Scan]) -> Iterator[Scan]:
-    for scan in scans:
-        noted.append(scan)
-        yield scan
 
 
 @dataclass(frozen=True)
@@ -197,10 +189,10 @@ class BoatInferencer:
         opening = list(islice(scans, SHORTEST_STREAM))
         require_points(name, opening)
         if len(opening) == SHORTEST_STREAM:
-            closing: deque[Scan] = deque(maxlen=END_SCANS)
-            passings = self._logged_passings(name, _noting(chain(opening, scans), closing), self.site)
+            glimpses = Glimpses()
+            passings = self._logged_passings(name, glimpses.watch(chain(opening, scans)), self.site)
             if not passings and self.site.background_m is None:
-                site = background_without_stayer(opening[:END_SCANS], closing, self.site, self.recipe.gap)
+                site = glimpses.site_without_boat(self.site, self.recipe.gap)
                 with redirect_stderr(io.StringIO()):  # the first reading has reported any damage
                     passings = self._logged_passings(name, read(), site) if site else []
         return passings or [self.views(name, [opening[: SHORTEST_STREAM - 1]])]

@@ -133,6 +133,14 @@ def test_missing_or_blank_metadata(storage, compression, metadata):
     assert_scans("bag", 10)
 
 
+def test_a_damaged_bag_is_a_user_error():
+    whole = Path(write({"/scan": [laser()]}, "a.bag")).read_bytes()
+    for damaged in (whole[:5000], whole.replace(b"/scan", b"/sc\xffn")):
+        Path("a.bag").write_bytes(damaged)
+        with pytest.raises(UserError, match="cannot read this bag"):
+            list(read_scans("a.bag"))
+
+
 def test_what_a_killed_recorder_leaves(capsys):
     Path("boat/run").mkdir(parents=True)
     for part, start in ((0, 0), (2, 2), (10, 4)):

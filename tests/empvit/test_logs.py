@@ -50,8 +50,9 @@ def rows(results):
         ([None] * 5 + [-8, 0, 8] + [None] * 5, 2, (10, 14)),
         ([None] * 2 + [0] * 12, 0.04, (0.08, 0.52)),
         ([0] * 12 + [None] * 2, 0.04, (0, 0.44)),
+        ([None] * 2 + [0] * 20 + [None] * 2, 0.04, (0.08, 0.84)),
     ],
-    ids=["fast", "slow scanner", "arrives and stays", "stays and leaves"],
+    ids=["fast", "slow scanner", "arrives and stays", "stays and leaves", "calls"],
 )
 def test_a_slow_scanner_or_a_boat_that_stays_gives_one_row(inferencer, save_log, places, interval, times):
     save_log("log.bin", ("wooden", places), interval=interval)

@@ -21,7 +21,11 @@ from empvit.scans.ros_messages import SCAN_TYPES, FramedScan, first_echo_scans, 
 from empvit.scans.scan import Scan, Skips
 from mmship.errors import UserError
 
-_DAMAGE = (AnyReaderError, Bag1Error, Bag2Error, apsw.Error, sqlite3.Error, zstd.ZstdError, struct.error, EOFError)
+_DAMAGE = (
+    *(AnyReaderError, Bag1Error, Bag2Error),
+    # rosbags lets these through from a damaged file.
+    *(apsw.Error, sqlite3.Error, zstd.ZstdError, struct.error, EOFError, UnicodeError, KeyError),
+)
 _ZSTD_START = b"\x28\xb5\x2f\xfd"
 
 
@@ -50,7 +54,7 @@ def _open_parts(path: Path, skips: Skips, stack: ExitStack) -> list[AnyReader]:
     """A recorder that was killed leaves no usable metadata, but its storage files describe themselves."""
     if not path.is_dir():
         return [_open(_plain_copy(path, stack), stack)]
-    with suppress(*_DAMAGE, FileNotFoundError, UnicodeError):
+    with suppress(*_DAMAGE, FileNotFoundError):
         reader = _open(path, stack)
         if any(found.msgtype in SCAN_TYPES for found in reader.connections):
             return [reader]

@@ -15,10 +15,7 @@ from mmship.errors import UserError
 
 SHORTEST_STREAM = 10
 """Fewer scans than this are a still picture: they show no background and no passing."""
-END_SCANS = 3
-"""How many scans show the scene at a file's start or end."""
 _TAKES = 8
-_STAYERS_SHARE = 0.6
 _LEARNING_SCANS, _REMEMBERED_SCANS = 50, 3000
 
 Sighting = tuple[Scan, list[np.ndarray]]
@@ -53,19 +50,6 @@ def moving_boats(
 def logged_boats(scans: Iterable[Scan], site: Site, gap: float) -> Iterator[Sighting]:
     """`moving_boats` for a file, where nobody waits and the background can be learned from far more scans."""
     return moving_boats(scans, site, gap, learn_from=_REMEMBERED_SCANS)
-
-
-def background_without_stayer(first: Sequence[Scan], last: Sequence[Scan], site: Site, gap: float) -> Site | None:
-    """A boat that stays for most of a file is learned as scenery, but is missing from its first or its last scans.
-
-    Gives the site with the background of those scans, if one boat is nearly all that differs at the other end.
-    """
-    for empty, other in ((first, last[-1]), (last, first[0])):
-        learned = site.with_background(nearest_by_direction(scan.points) for scan in empty)
-        foreground = learned.foreground(other.points)
-        if (boats := cut_boats(foreground, gap)) and len(boats[0]) > _STAYERS_SHARE * len(foreground):
-            return learned
-    return None
 
 
 def require_points(source: str | Path, scans: Sequence[Scan]) -> None:
