@@ -97,7 +97,8 @@ class Land:
 
     def _footprint(self, window: Window) -> shapely.Geometry:
         outline = shapely.box(*window).segmentize(max(window.size) / 8)
-        return shapely.transform(outline, self._lon_lat)
+        # Without its closing point, which rounding could put beside the first.
+        return shapely.Polygon(self._lon_lat(shapely.get_coordinates(outline)[:-1]))
 
     def covers(self, window: Window) -> bool:
         with self._lock:
