@@ -16,7 +16,7 @@ from swintfrm.search.options import SceneOptions
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("mmship detect", description=__doc__)
-    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="images, GeoTIFFs, Sentinel-1 products, or folders")
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="images, GeoTIFFs, products, or folders")
     parser.add_argument("--model", default=DEFAULT_MODEL, help="a name, model file, work or export directory")
     parser.add_argument("--score", type=fraction, help="lowest score to report (default: the model's own)")
     parser.add_argument(
@@ -40,7 +40,7 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Arguments) -> None:
     args = _parser().parse_args(argv)
 
-    from swintfrm.imagery.inputs import is_scene, list_images
+    from swintfrm.imagery.inputs import files_of, is_scene, list_inputs
     from swintfrm.plugin.detect_job import DetectJob
     from swintfrm.results.drawing import draw_findings, picture_names, save_picture
     from swintfrm.results.outputs import MAP_SUFFIXES, check_output, write_findings
@@ -50,10 +50,11 @@ def main(argv: Arguments) -> None:
     suffixes = {out.suffix.lower() for out in outs}
     if args.land not in ("osm", "none") and not Path(args.land).is_file():
         raise UserError(f"{args.land}: no such file of land polygons")
-    paths = list(dict.fromkeys(image for given in args.inputs for image in list_images(given)))
+    paths = list_inputs(args.inputs)
     names = dict(zip(paths, picture_names(paths), strict=True))
     picture_files = [args.show_dir / name for name in names.values() if args.show_dir]
-    refuse_to_overwrite([*paths, args.land, *open_model(args.model).files], [*outs, *picture_files])
+    files = [file for path in paths for file in files_of(Path(path))]
+    refuse_to_overwrite([*files, args.land, *open_model(args.model).files], [*outs, *picture_files])
     for out in outs:
         check_output(out)
     options = SceneOptions(args.values, args.land, args.land_margin, not args.no_skip)
@@ -64,21 +65,19 @@ def main(argv: Arguments) -> None:
     scenes = dict.fromkeys(path for path in paths if is_scene(Path(path)))
     images = [path for path in paths if path not in scenes]
     batch = SceneBatch(job, outs[0] if outs else None, args.dask)
-    outcomes = chain(
-        zip(images, job.inferencer().search_images(images, args.score, args.values, job.pictures), strict=True),
-        batch.run(list(scenes)),
-    )
+    in_images = job.inferencer().search_images(images, args.score, args.values, job.pictures, strict=True)
+    outcomes = chain(zip(images, in_images, strict=True), batch.run(list(scenes)))
 
     skipped, findings = Skipped(len(paths)), {}
     for path, outcome in track(outcomes, len(paths), "Detecting"):
         if isinstance(outcome, UserError):
             skipped.add(outcome)
             continue
+        if outcome.note:  # first, since it says why a position is missing
+            print(f"{path}: {len(outcome.found.scores)} found; {outcome.note}", file=sys.stderr)
         if outcome.locations is None and suffixes & set(MAP_SUFFIXES):
             skipped.add(UserError(f"{path}: has no georeferencing, so its ships can go in a .csv but not on a map"))
             continue
-        if outcome.note:
-            print(f"{path}: {len(outcome.found.scores)} found; {outcome.note}", file=sys.stderr)
         if args.show_dir:
             save_picture(draw_findings(outcome, classes), args.show_dir / names[path])
         if ".html" not in suffixes:

@@ -92,7 +92,7 @@ class ShipInferencer:
         if out_dir:
             files = [source for source in sources if isinstance(source, str)]
             refuse_to_overwrite([*files, options.land], [Path(out_dir, "vis", name) for name in names])
-        outcomes = self.search(sources, pred_score_thr, options, pictures, batch_size)
+        outcomes = self.search(sources, pred_score_thr, options, pictures, batch_size, strict=True)
         results: dict[str, list[Any]] = {"predictions": [], "visualization": []}
         for name, findings in zip(names, raising(outcomes), strict=True):
             prediction = dict(zip(("bboxes", "scores", "labels"), (x.tolist() for x in findings.found), strict=True))
@@ -114,14 +114,18 @@ class ShipInferencer:
         options: SceneOptions | None = None,
         pictures: bool = False,
         batch_size: int | None = None,
+        strict: bool = False,
     ) -> Iterator[Findings | UserError]:
-        """Each source's findings, in order; or the error that kept it from being read."""
+        """Each source's findings, in order; or the error that kept it from being read.
+
+        `strict` refuses values that make no plausible sea. Scoring goes without it, since a set may have blank tiles.
+        """
         options = options or SceneOptions()
         for scenes, group in groupby(sources, _is_scene):
             if scenes:
-                yield from (self._open_and_search(scene, threshold, options, pictures) for scene in group)
+                yield from (self._open_and_search(scene, threshold, options, pictures, strict) for scene in group)
             else:
-                yield from self.search_images(list(group), threshold, options.values, pictures, batch_size)
+                yield from self.search_images(list(group), threshold, options.values, pictures, batch_size, strict)
 
     def search_images(
         self,
@@ -130,15 +134,16 @@ class ShipInferencer:
         form: str | None = None,
         pictures: bool = False,
         batch_size: int | None = None,
+        strict: bool = False,
     ) -> Iterator[Findings | UserError]:
         """`search`, with each image in one pass of the network."""
 
         def load(source: Source) -> tuple[Any, np.ndarray]:
             channels = self.scaling.channels
             image = (
-                as_image(source, channels, form)
+                as_image(source, channels, form, _name(source) if strict else "")
                 if isinstance(source, np.ndarray)
-                else read_image(Path(source), channels, form)
+                else read_image(Path(source), channels, form, strict)
             )
             return (_name(source), image), image
 
@@ -182,7 +187,7 @@ class ShipInferencer:
         return ships_in(scene, name, looks, [(placement, found) for placement, found in outcomes if placement])
 
     def _open_and_search(
-        self, source: Source, threshold: float | None, options: SceneOptions, pictures: bool
+        self, source: Source, threshold: float | None, options: SceneOptions, pictures: bool, strict: bool
     ) -> Findings | UserError:
         from swintfrm.imagery.opening import open_raster  # GDAL and PROJ are slow to import
         from swintfrm.search.scene import Scene
@@ -195,6 +200,8 @@ class ShipInferencer:
                 else:
                     raster = stack.enter_context(open_raster(Path(source)))
                 scene = Scene(raster, options, min(self.scaling.scale) if self.scaling.scale else None)
+                if strict:
+                    scene.scaling.refuse_if_implausible(_name(source))
                 findings = self.search_scene(_name(source), scene, scene.looks(), threshold)
                 if pictures:
                     add_pictures(scene, findings)

@@ -29,6 +29,7 @@ FORMS = {
     "float32 amplitude": (lambda grey: np.float32(grey / 263), 1),
     "float32 intensity": (lambda grey: np.float32(grey / 263) ** 2, 1),
     "float64 dB": (lambda grey: decibels(grey) - 0.1, 1),
+    "int16 dB x 10": (lambda grey: np.int16(10 * decibels(grey) - 3), 1),
     "int16 dB with a scale": (lambda grey: np.int16(100 * decibels(grey) - 10), 0.01),
 }
 

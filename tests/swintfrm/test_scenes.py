@@ -168,7 +168,8 @@ def test_sentinel_1_product(data, ships, sea, tmp_path):
         Path(shutil.make_archive(str(tmp_path / "S1A_test"), "zip", tmp_path, product.name)),
     ):
         with open_raster(path) as raster:
-            assert Geod(ellps="WGS84").inv(*raster.locate(grid[:, :2] + 0.5).T, *grid[:, 2:].T)[2].max() < 1
+            # This grid lies on the ellipsoid, and the sea some 60 m above it.
+            assert Geod(ellps="WGS84").inv(*raster.locate(grid[:, :2] + 0.5).T, *grid[:, 2:].T)[2].max() < 150
             assert raster.bands[1].calibration.over(0, 0, 32, 32)[0, 0] == pytest.approx(661.6, abs=0.1)
             scene = Scene(raster, SceneOptions(land="none"))
             findings = ships.search_scene("", scene, [look for look in scene.looks() if max(look.window) < 2000])

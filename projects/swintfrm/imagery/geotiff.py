@@ -34,5 +34,10 @@ def is_georeferenced(dataset: rasterio.DatasetReader) -> bool:
     return bool(dataset.gcps[1] or (dataset.crs and not dataset.transform.is_identity))
 
 
+def grid_of(dataset: rasterio.DatasetReader) -> object:
+    """Equal for files whose pixels coincide."""
+    return dataset.shape, [f"{number:.9g}" for number in dataset.transform]
+
+
 def data_bands(dataset: rasterio.DatasetReader) -> list[int]:
     return [band for band, kind in zip(dataset.indexes, dataset.colorinterp, strict=True) if kind != ColorInterp.alpha]

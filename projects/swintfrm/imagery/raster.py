@@ -20,6 +20,8 @@ class Band:
     form: str | None = None
     """Amplitude, intensity or dB, where the file says so."""
     calibration: Calibration | None = None
+    name: str = ""
+    """The band's description, or what tells its file from the product's others."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Raster:
     locate: Locator | None = None
     times: tuple[datetime, datetime] | None = None
     """UTC, of the first and the last row."""
+    spacing: tuple[float, float] | None = None
+    """Metres a pixel in x and y, where a file gives them without a position on Earth."""
+    note: str = ""
+    """What the user should know about the position."""
 
     def time_of(self, row: float) -> str | None:
         if self.times is None:

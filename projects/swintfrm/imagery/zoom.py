@@ -11,11 +11,14 @@ _MOST_ZOOM = 3.0
 
 def zoom_of(raster: Raster) -> np.ndarray:
     """The enlargement in x and y, which also makes pixels square."""
-    if raster.locate is None:
-        return np.ones(2)
-    from swintfrm.imagery.locate import ground_steps  # PROJ is slow to import
+    if raster.locate:
+        from swintfrm.imagery.locate import ground_steps  # PROJ is slow to import
 
-    spacing = np.hypot(*ground_steps(raster.locate, np.array([raster.width, raster.height]) / 2).T)
+        spacing = np.hypot(*ground_steps(raster.locate, np.array([raster.width, raster.height]) / 2).T)
+    elif raster.spacing:
+        spacing = np.array(raster.spacing)
+    else:
+        return np.ones(2)
     zoom = spacing / max(np.clip(spacing.min(), *_KNOWN_SPACING), spacing.max() / _MOST_ZOOM)
     return np.where(np.abs(zoom - 1) < 0.05, 1, zoom)
 

@@ -9,6 +9,8 @@ from mmship import __version__
 from mmship.catalogue import shipped_models
 from mmship.errors import UserError
 from mmship.model_file import open_model
+from swintfrm.imagery.inputs import files_of
+from swintfrm.imagery.side_files import side_paths
 from swintfrm.inferencer import ShipInferencer
 from swintfrm.results.findings import Findings
 from swintfrm.search.options import SceneOptions
@@ -49,8 +51,10 @@ class DetectJob:
         )
 
     def run(self, scene: str) -> Findings | UserError:
-        return next(self.inferencer().search([scene], self.threshold, self.options, self.pictures))
+        return next(self.inferencer().search([scene], self.threshold, self.options, self.pictures, strict=True))
 
     def key(self, scene: str) -> str:
-        stamps = [_stamp(path) for path in (Path(scene), open_model(self.model).path, Path(self.options.land))]
+        files = files_of(Path(scene))
+        beside = [path for path in side_paths(files[0]) if path] if files[0].is_file() else []
+        stamps = [_stamp(path) for path in (*files, *beside, open_model(self.model).path, Path(self.options.land))]
         return hashlib.sha256(repr((__version__, self, stamps)).encode()).hexdigest()[:32]
