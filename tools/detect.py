@@ -30,6 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     scenes = parser.add_argument_group("scenes")
     scenes.add_argument("--values", choices=["amplitude", "intensity", "db"], help="default: worked out")
     scenes.add_argument("--land", default=SceneOptions.land, help="osm (built in), none, or a file of polygons")
+    scenes.add_argument("--land-layer", metavar="NAME", help="the layer of that file, if it has several")
     scenes.add_argument("--land-margin", type=float, default=SceneOptions.land_margin, metavar="METRES")
     scenes.add_argument("--no-skip", action="store_true", help="run the network on empty sea too")
     scenes.add_argument("--dask", metavar="ADDRESS", help="spread the scenes over this Dask cluster")
@@ -57,7 +58,7 @@ def main(argv: Arguments) -> None:
     refuse_to_overwrite([*files, args.land, *open_model(args.model).files], [*outs, *picture_files])
     for out in outs:
         check_output(out)
-    options = SceneOptions(args.values, args.land, args.land_margin, not args.no_skip)
+    options = SceneOptions(args.values, args.land, args.land_margin, not args.no_skip, args.land_layer)
     pictures = bool(args.show_dir) or ".html" in suffixes
     settings = (args.device, args.runtime, args.score, options, pictures, tuple(args.custom_imports))
     job = DetectJob(args.model, *settings).with_absolute_paths()

@@ -13,7 +13,7 @@ from mmship.errors import UserError
 from swintfrm.data.folders import SUBSETS, note_on
 from swintfrm.data.layouts import find_layout
 from swintfrm.data.orientation import shown_size
-from swintfrm.imagery.inputs import is_tiff
+from swintfrm.imagery.inputs import may_have_position
 from swintfrm.imagery.reading import read_image
 from swintfrm.imagery.zoom import zoom_of, zoomed_size
 
@@ -34,7 +34,7 @@ class LabelledImage:
 
     def at_network_scale(self) -> LabelledImage:
         """With the size, and so the labels, to which `mmship detect` brings a located image's pixels."""
-        if not is_tiff(self.path):
+        if not may_have_position(self.path):
             return self
         from swintfrm.imagery.opening import open_raster  # GDAL is slow to import
 

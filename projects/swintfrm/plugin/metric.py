@@ -9,14 +9,14 @@ from mmengine.evaluator import BaseMetric
 
 from swintfrm.data.scoring import ScoredImage, score_detections
 from swintfrm.data.splits import LabelledImage
-from swintfrm.imagery.inputs import is_tiff
+from swintfrm.imagery.inputs import may_have_position
 from swintfrm.results.detections import Detections
 from swintfrm.search.options import SceneOptions
 
 
 def _of_possible_length(found: Detections, image: LabelledImage) -> Detections:
     """In a located image, `mmship detect` reports nothing that is longer than any ship."""
-    if not is_tiff(image.path):
+    if not may_have_position(image.path):
         return found
     from swintfrm.imagery.opening import open_raster  # GDAL is slow to import
     from swintfrm.search.scene import Scene
