@@ -1,5 +1,6 @@
 """Where ships are put: at sea level, and on any water."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -91,7 +92,7 @@ def test_the_geoid_has_its_published_heights():
     assert np.ptp(sea_height(np.array([179.99, -179.99]), np.zeros(2))) < 0.2
 
 
-def grid_at_sea_level(annotation):
+def grid_afloat(annotation, height=None):
     """Solves the range and Doppler equations for each grid point, from its own time and slant range."""
 
     def seconds(element, tag):
@@ -101,7 +102,7 @@ def grid_at_sea_level(annotation):
         return [[float(orbit.findtext(f"{name}/{axis}")) for axis in "xyz"] for orbit in orbits]
 
     def misfit(lon_lat, time, distance):
-        look = earth.transform(*lon_lat, sea_height(*lon_lat[:, None])[0]) - path(time)
+        look = earth.transform(*lon_lat, height or sea_height(*lon_lat[:, None])[0]) - path(time)
         return [np.linalg.norm(look) - distance, look @ path(time, 1) / 7500]
 
     orbits, earth = list(annotation.iter("orbit")), Transformer.from_crs(4979, 4978, always_xy=True)
@@ -115,14 +116,31 @@ def grid_at_sea_level(annotation):
         yield pixel + 0.5, line + 0.5, lon, lat, *afloat
 
 
-@pytest.mark.parametrize(("name", "least_shift"), [("S1A_EW_*", 500), ("S1A_IW_*", 60)], ids=["hills", "geoid"])
-def test_a_real_products_ships_are_put_at_sea_level(data, name, least_shift):
-    shutil.copytree(next((data / "scenes").glob(name)) / "annotation", "product/annotation")
+def copy_of_product(folder):
+    """Gives its annotation."""
+    shutil.copytree(folder / "annotation", "product/annotation", copy_function=shutil.copyfile)
     annotation = next(Path("product/annotation").glob("*.xml"))
     Path("product/measurement").mkdir()
     Path(f"product/measurement/{annotation.stem}.tiff").touch()
+    return annotation
+
+
+def widest_gap(first, second):
+    return Geod(ellps="WGS84").inv(*first.T, *second.T)[2].max()
+
+
+@pytest.mark.parametrize(("name", "least_shift"), [("S1A_EW_*", 500), ("S1A_IW_*", 60)], ids=["hills", "geoid"])
+def test_a_real_products_ships_are_put_at_sea_level(data, name, least_shift):
+    annotation = copy_of_product(next((data / "scenes").glob(name)))
     product = read_product(Path("product"))
-    pixels, on_terrain, afloat = np.hsplit(np.array(list(grid_at_sea_level(ElementTree.parse(annotation)))), 3)
-    gaps = [Geod(ellps="WGS84").inv(*product.locate(pixels).T, *other.T)[2].max() for other in (afloat, on_terrain)]
-    assert gaps[0] < 25 and gaps[1] > least_shift
+    pixels, on_terrain, afloat = np.hsplit(np.array(list(grid_afloat(ElementTree.parse(annotation)))), 3)
+    assert widest_gap(product.locate(pixels), afloat) < 25
+    assert widest_gap(product.locate(pixels), on_terrain) > least_shift
     assert all(product.measurements.values())  # each has its calibration, under short names too
+
+
+def test_ships_on_a_lake_are_put_at_its_height(data):
+    annotation = copy_of_product(next((data / "scenes").glob("S1A_IW_*")))
+    annotation.write_text(re.sub("<height>.*</height>", "<height>1134</height>", annotation.read_text()))
+    pixels, _, afloat = np.hsplit(np.array(list(grid_afloat(ElementTree.parse(annotation), 1134))), 3)
+    assert widest_gap(read_product(Path("product")).locate_inland(pixels), afloat) < 5

@@ -5,7 +5,7 @@ from pyproj import Geod, Transformer
 from rasterio import Affine
 from rasterio.crs import CRS
 
-from swintfrm.imagery.raster import Locator
+from swintfrm.imagery.windows import Locator
 
 EARTH = Geod(ellps="WGS84")
 _MOST_CONTROL_POINTS = 1000

@@ -101,7 +101,7 @@ def _product_raster(path: Path, stack: ExitStack) -> Raster:
         if (dataset.width, dataset.height) != product.size:
             raise UserError(f"{path}: {name} is not of the size that its annotation gives, {product.size}")
         bands.append(replace(_band(dataset, 1, threading.Lock(), calibration), name=polarisation_of(name) or ""))
-    return Raster(*product.size, bands, product.locate, product.times)
+    return Raster(*product.size, bands, product.locate, product.times, locate_inland=product.locate_inland)
 
 
 def _zipped_polarisations(path: Path) -> list[str]:

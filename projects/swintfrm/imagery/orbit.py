@@ -34,6 +34,8 @@ class RadarGeometry:
     range_times: np.ndarray
     range_polynomials: np.ndarray
     """(times, terms) from ground range to slant range. Lines between two of them use a blend."""
+    terrain: np.ndarray
+    """(points, 3) pixel, line and height above the ellipsoid of the product's grid."""
 
     @cached_property
     def _path(self) -> np.ndarray:
@@ -44,8 +46,14 @@ class RadarGeometry:
     def _range_polynomial_at(self) -> BSpline:
         return make_interp_spline(self.range_times, self.range_polynomials, k=1)
 
-    def locate(self, points: np.ndarray) -> np.ndarray:
-        """A `Locator` for points at sea level. The radar looks to the right, square to its path."""
+    def locate_inland(self, points: np.ndarray) -> np.ndarray:
+        """A `Locator` for points on a lake or a river, which lies no higher than the terrain around it."""
+        distances = np.linalg.norm(points[:, None] - self.terrain[:, :2], axis=2)
+        lowest = self.terrain[distances.argsort(1)[:, :4], 2].min(1)
+        return self.locate(points, np.where(abs(lowest) < 1, np.nan, lowest))  # the grid has 0 over the sea
+
+    def locate(self, points: np.ndarray, heights: np.ndarray | float = np.nan) -> np.ndarray:
+        """A `Locator` for points at sea level, or at any `heights`. The radar looks right, square to its path."""
         pixels, lines = (points - 0.5).T  # the annotation counts pixel centres
         times = lines * self.line_seconds
         distance = polyval(pixels * self.pixel_metres, self._range_polynomial_at(times).T, tensor=False)[:, None]
@@ -61,5 +69,6 @@ class RadarGeometry:
             place = satellite + distance * (np.cos(angle) * down + np.sin(angle) * right)
             lon, lat, height = np.array(_TO_LON_LAT_HEIGHT.transform(*place.T.tolist()))
             climb = reach * distance * np.sin(angle) / _EARTH_RADIUS  # metres up for each radian
-            angle += (sea_height(lon, lat) - height)[:, None] / climb
+            wanted = np.where(np.isnan(heights), sea_height(lon, lat), heights)
+            angle += (wanted - height)[:, None] / climb
         return np.stack([lon, lat], 1)

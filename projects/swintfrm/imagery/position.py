@@ -11,8 +11,8 @@ from rasterio.crs import CRS
 from rasterio.errors import CRSError
 
 from swintfrm.imagery.locate import affine_locator, control_point_locator, ground_steps, to_lon_lat
-from swintfrm.imagery.raster import Locator
 from swintfrm.imagery.side_files import read_side_files
+from swintfrm.imagery.windows import Locator
 
 _PIXEL_METRES = (0.02, 2000)
 _LIKELY_METRES = (3, 200)  # a pixel size without a unit is taken as metres only in this range

@@ -7,10 +7,7 @@ from datetime import datetime
 import numpy as np
 
 from swintfrm.imagery.sentinel1 import Calibration
-from swintfrm.imagery.windows import Window
-
-type Locator = Callable[[np.ndarray], np.ndarray]
-"""(points, 2) x and y, with a pixel's centre at 0.5, to (points, 2) longitude and latitude."""
+from swintfrm.imagery.windows import Locator, Window
 
 
 @dataclass(frozen=True)
@@ -36,6 +33,8 @@ class Raster:
     """Metres a pixel in x and y, where a file gives them without a position on Earth."""
     note: str = ""
     """What the user should know about the position."""
+    locate_inland: Locator | None = None
+    """For a lake or a river, if `locate` is only for sea level."""
 
     def time_of(self, row: float) -> str | None:
         if self.times is None:

@@ -1,7 +1,6 @@
 """What a Sentinel-1 GRD product (.SAFE, or its zip) says about its measurement files."""
 
 import zipfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path, PurePosixPath
@@ -12,6 +11,7 @@ import numpy as np
 from defusedxml import ElementTree
 
 from mmship.errors import UserError
+from swintfrm.imagery.windows import Locator
 
 MAX_ANNOTATION_BYTES = 64_000_000
 
@@ -37,8 +37,8 @@ class Product:
     measurements: dict[str, Calibration | None]
     """By file name within the product."""
     size: tuple[int, int]
-    locate: Callable[[np.ndarray], np.ndarray]
-    """A `Locator`, for points at sea level."""
+    locate: Locator
+    locate_inland: Locator | None
     times: tuple[datetime, datetime]
     """Of the first and the last line."""
 
@@ -68,13 +68,14 @@ def _columns(element: Element, record: str, *tags: str) -> np.ndarray:
     return np.hstack([_numbers(element, f".//{record}/{tag}") for tag in tags])
 
 
-def _read_locator(annotation: Element) -> Callable[[np.ndarray], np.ndarray]:
+def _read_locators(annotation: Element) -> tuple[Locator, Locator | None]:
+    """For points at sea level, and on inland water."""
     from swintfrm.imagery.locate import control_point_locator  # both are slow to import
     from swintfrm.imagery.orbit import RadarGeometry
 
     if annotation.find(".//orbit") is None:  # a trimmed annotation: its grid is all that there is
         grid = _columns(annotation, "geolocationGridPoint", "pixel", "line", "longitude", "latitude")
-        return control_point_locator(grid[:, :2] + 0.5, grid[:, 2:])  # the grid counts pixel centres
+        return control_point_locator(grid[:, :2] + 0.5, grid[:, 2:]), None  # the grid counts pixel centres
     start, second = _times(annotation, ".//productFirstLineUtcTime")[0], np.timedelta64(1, "s")
     line_seconds, pixel_metres = _columns(annotation, "imageInformation", "azimuthTimeInterval", "rangePixelSpacing")[0]
     geometry = RadarGeometry(
@@ -84,8 +85,9 @@ def _read_locator(annotation: Element) -> Callable[[np.ndarray], np.ndarray]:
         _columns(annotation, "orbit/position", "x", "y", "z"),
         (_times(annotation, ".//coordinateConversion/azimuthTime") - start) / second,
         _numbers(annotation, ".//coordinateConversion/grsrCoefficients"),
+        _columns(annotation, "geolocationGridPoint", "pixel", "line", "height"),
     )
-    return geometry.locate
+    return geometry.locate, geometry.locate_inland
 
 
 def _read_product(path: Path, root: Path | zipfile.Path, names: list[str]) -> Product:
@@ -107,7 +109,7 @@ def _read_product(path: Path, root: Path | zipfile.Path, names: list[str]) -> Pr
             for name in measurements
         },
         (int(width), int(height)),
-        _read_locator(annotation),
+        *_read_locators(annotation),
         (datetime.fromisoformat(first), datetime.fromisoformat(last)),
     )
 

@@ -1,6 +1,12 @@
 """Rectangles of a scene's pixels, and grids of them."""
 
+from collections.abc import Callable
 from typing import NamedTuple
+
+import numpy as np
+
+type Locator = Callable[[np.ndarray], np.ndarray]
+"""(points, 2) x and y, with a pixel's centre at 0.5, to (points, 2) longitude and latitude."""
 
 
 class Window(NamedTuple):

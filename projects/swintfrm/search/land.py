@@ -14,8 +14,7 @@ from shapely.affinity import translate
 from mmship.errors import UserError
 from mmship.files import cache_folder, replacing
 from swintfrm.imagery.locate import ground_steps
-from swintfrm.imagery.raster import Locator
-from swintfrm.imagery.windows import Window
+from swintfrm.imagery.windows import Locator, Window
 
 _CELL = 5  # degrees
 _BINARY_FORMATS = (b"\0\0\x27\x0a", b"SQLite")  # how a Shapefile and a GeoPackage begin

@@ -8,8 +8,7 @@ import cv2
 import numpy as np
 
 from swintfrm.imagery.locate import ground_steps
-from swintfrm.imagery.raster import Locator
-from swintfrm.imagery.windows import Window, tile_grid
+from swintfrm.imagery.windows import Locator, Window, tile_grid
 from swintfrm.results.detections import Detections
 from swintfrm.results.findings import LONGEST_SHIP, Findings, Location
 from swintfrm.search.inland_water import cell_centres, is_afloat, water_cells
@@ -20,6 +19,7 @@ from swintfrm.search.scene import Look, Placement, Scene
 
 _PREVIEW_SIDE, _PREVIEW_WINDOW = 1600, 1024
 _BANKS_REACH = 104  # pixels around a ship in which to look for the banks of its river
+_ESTUARY_METRES = 2000  # water this near the coast is taken to be at sea level
 
 
 def ships_in(scene: Scene, name: str, looks: Sequence[Look], tiles: Sequence[tuple[Placement, Detections]]) -> Findings:
@@ -89,6 +89,8 @@ def _location(scene: Scene, box: np.ndarray, locate: Locator) -> Location:
     centre, window = (box[:2] + box[2:]) / 2, _around(scene, box)
     pixels = scene.scaling.grey(window) if scene.scaling.picture_step else scene.scaling.amplitude(window)
     shape = measure_ship(pixels, box - np.tile(window[:2], 2), ground_steps(locate, centre))
+    if scene.raster.locate_inland and scene.land and scene.land.is_inland(centre, _ESTUARY_METRES):
+        locate = scene.raster.locate_inland
     lon, lat = locate(centre[None])[0].tolist()
     length, width, heading = (round(value, 1) for value in shape)
     return Location(round(lon, 6), round(lat, 6), length, width, heading, scene.raster.time_of(centre[1]))
