@@ -1,3 +1,3 @@
 """What ship detection and boat classification share: OpenMMLab set-up, training, model files, tables."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
