@@ -50,7 +50,7 @@ class WindowAttention(nn.Module):
         qkv = qkv.reshape(-1, WINDOW**2, 3, self.heads, self.channels // self.heads)
         query, key, value = qkv.permute(2, 0, 3, 1, 4).unbind()
         outside = windows(x[..., :1].detach() * 0, 1, -1e4).reshape(-1, 1, 1, WINDOW**2)
-        bias = self.bias_table[self.bias_index].permute(2, 0, 1) + outside
+        bias = self.bias_table[self.bias_index].permute(2, 0, 1).contiguous() + outside  # or attention copies it
         attended = functional.scaled_dot_product_attention(query, key, value, bias.to(query.dtype))
 
         grid = attended.transpose(1, 2).reshape(-1, columns, WINDOW, WINDOW, self.channels)
