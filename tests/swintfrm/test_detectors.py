@@ -1,5 +1,4 @@
 import copy
-from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
@@ -12,7 +11,6 @@ from mmship.runtimes.folding import fold_linear_layers
 from mmship.runtimes.tracing import trace_to_onnx
 from mmship.training.configs import load_config
 from swintfrm import ShipInferencer
-from swintfrm.models.anchors import FitAnchorsHook
 from swintfrm.models.graph import build_graph
 from swintfrm.results.detections import select_detections
 
@@ -82,19 +80,6 @@ def test_no_head_amplifies_maps_that_are_unlike_those_of_training(name):
     maps = [torch.randn_like(level) for level in model.extract_feat(torch.zeros(1, 1, 128, 128))]
     usual, unusual = (model.bbox_head([gain * level for level in maps])[0] for gain in (1, 5))
     assert all(far.abs().max() < 8 * near.abs().max() for near, far in zip(usual, unusual, strict=True))
-
-
-def test_an_added_stride_4_level_leaves_the_other_levels_their_anchors():
-    sizes = np.exp(np.random.default_rng(0).uniform(2, 5, (200, 2)))
-    ships = {"instances": [{"bbox": [0, 0, *size]} for size in sizes]}
-    anchors = []
-    for name in ("narrow-yolov5_ssdd", "narrow-shipnet_ssdd"):
-        runner = MagicMock(model=build(name), cfg={})
-        runner.train_dataloader.dataset = MagicMock(__len__=lambda _: 1, get_data_info=lambda _: ships)
-        FitAnchorsHook().before_run(runner)
-        anchors.append(runner.model.bbox_head.anchors)
-    torch.testing.assert_close(anchors[1], torch.cat([anchors[0][:1] / 2, anchors[0]]))
-    assert anchors[0].max() < sizes.max()  # and so not the default ones
 
 
 def test_folding_and_tracing_keep_the_outputs_at_other_sizes(tmp_path):

@@ -41,10 +41,7 @@ class FitAnchorsHook(Hook):
             for image in map(dataset.get_data_info, range(len(dataset)))
             for ship in image["instances"]
         ]
-        # A stride-4 level is an addition. If it shared the ships, the coarsest level would get too few to learn from.
-        is_added = len(head.strides) > 1 and head.strides[0] == 4
-        anchors = fit_anchors(np.reshape(sizes, (-1, 2)), 3 * (len(head.strides) - is_added))
+        anchors = fit_anchors(np.reshape(sizes, (-1, 2)), head.anchors.numel() // 2)
         if anchors is not None:
-            anchors = np.concatenate([anchors[:3] / 2, anchors]) if is_added else anchors
             head.anchors.copy_(torch.from_numpy(anchors).view_as(head.anchors))
             runner.logger.info(f"Anchors fitted to the data: {anchors.round().astype(int).tolist()}")
