@@ -3,6 +3,7 @@
 They are parsed here, because GDAL would follow the other files and URLs that they can name.
 """
 
+import os
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -28,8 +29,9 @@ class SideFiles(NamedTuple):
 
 def _beside(image: Path, *suffixes: str) -> Path | None:
     spellings = (spelling for suffix in suffixes for spelling in (suffix.lower(), suffix.upper(), suffix))
-    paths = (image.with_name(image.stem + spelling) for spelling in dict.fromkeys(spellings))
-    return next((path for path in paths if path.is_file()), None)
+    # As text: every image is asked about, and making a Path of each name would take 6% of a call.
+    names = (str(image).removesuffix(image.suffix) + spelling for spelling in dict.fromkeys(spellings))
+    return next(map(Path, filter(os.path.isfile, names)), None)
 
 
 def side_paths(image: Path) -> tuple[Path | None, Path | None, Path | None]:
