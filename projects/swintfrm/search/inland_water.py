@@ -6,6 +6,7 @@ import numpy as np
 CELL = 4  # pixels
 _GREYS_PER_DB = 4  # OpenCV's wide median filters take only 8 bits
 _NEIGHBOURHOOD = (15, 15)  # cells: most fields and city blocks are smaller
+_LEAST_SIDE = 25  # cells: a smaller chip is mostly its ship and sidelobes, and is given the benefit of the doubt
 # Chosen on Sentinel-1 chips of land, and on the water around the ships of SSDD, HRSID and OpenSARShip.
 _SPECKLE_SHARE, _MOST_DARK_CELLS = 0.4, 0.12
 _DARKER_THAN_BANKS_DB = 5
@@ -24,7 +25,8 @@ def water_cells(amplitude: np.ndarray) -> np.ndarray:
     """Whether each square of CELL pixels looks like water. `amplitude` is relative to the scene's sea level."""
     size = [max(side // CELL, 1) for side in amplitude.shape[::-1]]
     cells = cv2.resize(amplitude, size, interpolation=cv2.INTER_AREA)
-    if not (has_data := cells > 0).any():
+    has_data = cells > 0
+    if max(size) < _LEAST_SIDE or not has_data.any():
         return has_data
     greys = (128 + _GREYS_PER_DB * 20 * np.log10(cells.clip(1e-3))).clip(0, 255).astype(np.uint8)
     greys = cv2.medianBlur(greys, 3)  # takes out most speckle, and thin sidelobes
