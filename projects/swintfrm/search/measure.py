@@ -23,7 +23,7 @@ class _Calibration(NamedTuple):
 
 
 _RADAR_VALUES = _Calibration(1.03, 1.35)  # fitted to AIS, on the even rows of the OpenSARShip sample
-_PICTURES = _Calibration(1.13, 1.3)  # fitted to the rotated boxes of SSDD's validation images
+_PICTURES = _Calibration(1.1, 0.4)  # fitted to the rotated boxes of SSDD's validation images
 
 
 class Shape(NamedTuple):
