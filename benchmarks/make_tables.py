@@ -164,7 +164,7 @@ def classifier_tables() -> dict[str, str]:
         f"{per_cent(simulated['clutter_rejected'])}% get no "
         f"boat class. The model trained for {simulated['steps']:,} steps.\n",
         "ucr": table(
-            "Set|Steps|EMPViT-Base|1NN-DTW (published)|MiniRocket (published)",
+            "Set|Steps|EMPViT-Base + series|1NN-DTW (published)|MiniRocket (published)",
             (
                 [name, found["ucr"].get(name, {}).get("steps", ""), *(f"{x:.1f}" for x in row)]
                 for name, row in ucr.items()
@@ -179,6 +179,10 @@ def comparison_tables() -> dict[str, str]:
         "cpu_detectors": markdown_table(
             benchmark_rows("cpu_detectors"),
             ("config", "steps", "f1", "ap50", "ap50_95", "ap50_95_gap", "params_m", "gflops"),
+        ),
+        "cpu_baselines": markdown_table(
+            benchmark_rows("cpu_baselines"),
+            ("config", "steps", "minutes", "f1", "ap50", "ap50_95", "params_m", "gflops"),
         ),
         "cpu_classifiers": markdown_table(
             benchmark_rows("cpu_classifiers"), ("config", "steps", "accuracy", "accuracy_gap", "macro_f1", "params_m")
