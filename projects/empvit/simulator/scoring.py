@@ -19,7 +19,7 @@ class Row(Protocol):
     @property
     def direction(self) -> str: ...
     @property
-    def speed_ms(self) -> float: ...
+    def speed_ms(self) -> float | None: ...
     @property
     def length_m(self) -> float: ...
     @property
@@ -44,12 +44,21 @@ class Score:
 
     @property
     def length_error(self) -> float:
-        """The median relative error over `pairs`, or NaN if there are none."""
-        return _median([abs(row.length_m / boat.length_m - 1) for boat, row in self.pairs])
+        return median_length_error(self.pairs)
 
     @property
     def speed_error(self) -> float:
-        return _median([abs(row.speed_ms / boat.speed_ms - 1) for boat, row in self.pairs])
+        return median_speed_error(self.pairs)
+
+
+def median_length_error(pairs: Iterable[tuple[TruePassing, Row]]) -> float:
+    """Relative, or NaN if there are no pairs."""
+    return _median([abs(row.length_m / boat.length_m - 1) for boat, row in pairs])
+
+
+def median_speed_error(pairs: Iterable[tuple[TruePassing, Row]]) -> float:
+    """A row without a speed is 100% out."""
+    return _median([abs((row.speed_ms or 0) / boat.speed_ms - 1) for boat, row in pairs])
 
 
 def _median(values: list[float]) -> float:
