@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,8 @@ from mmship.training import parts  # noqa: F401  (registers the loops and hooks 
 from mmship.training.configs import asks_for_pretrained, drop_pretrained, unfreeze
 from mmship.training.hooks import LAST_CHECKPOINT
 from mmship.training.packaging import package
+
+_RUN_NUMBERS = itertools.count(1)
 
 
 def default_work_dir(cfg: Config) -> Path:
@@ -80,7 +83,10 @@ def _build_runner(cfg: Config, *hooks: dict[str, Any]) -> Runner:
     keep_freed_memory()
     join_cpu_processes(cfg)
     cfg.custom_hooks = [*(cfg.get("custom_hooks") or []), *hooks]
-    return Runner.from_cfg(cfg.deepcopy())  # some models edit their config
+    own = cfg.deepcopy()  # some models edit their config
+    # MMEngine finds a run's scope, logger and messages by its name and second, which two runs may share.
+    own.experiment_name = f"{cfg.get('experiment_name') or Path(cfg.work_dir).name}-{next(_RUN_NUMBERS)}"
+    return Runner.from_cfg(own)
 
 
 def train(cfg: Config, project: Project, resume: str | None = None) -> Path:
