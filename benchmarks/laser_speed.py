@@ -1,4 +1,4 @@
-"""Telegram decoding, GASF beside pyts, scan to label, and EMPViT beside MPViT."""
+"""Telegram decoding, GASF beside pyts, and EMPViT beside MPViT."""
 
 import tempfile
 from functools import partial
@@ -13,13 +13,9 @@ from pyts.image import GramianAngularField
 
 from empvit.contours.recipe import Recipe
 from empvit.data.boats import simulated_boats
-from empvit.inferencer import BoatInferencer
 from empvit.models.graph import build_graph
 from empvit.scans.lmd_scandata import decode_stream
 from empvit.scans.scan import Skips
-from empvit.simulator.hulls import hull_outline
-from empvit.simulator.scanner import passing
-from empvit.tracking.boats import moving_boats
 from mmship.openmmlab.building import build_from_config
 from mmship.runtimes.folding import fold_linear_layers
 from mmship.runtimes.onnx_network import OnnxNetwork
@@ -66,14 +62,6 @@ def encoding() -> dict[str, Any]:
     )
 
 
-def scan_to_label() -> dict[str, Any]:
-    rng, inferencer = np.random.default_rng(0), BoatInferencer("empvit-base_simulated")
-    scans = passing(hull_outline("wooden", rng), rng)
-    sightings = partial(moving_boats, scans, inferencer.site, inferencer.recipe.gap)
-    with_boat = sum(bool(boats) for _, boats in sightings())
-    return per_second({"Scans with a boat": (with_boat, lambda: list(inferencer.passings("", sightings())))})
-
-
 def networks(folder: Path) -> dict[str, Any]:
     runs = {}
     for name in ("empvit-base", "mpvit-tiny"):
@@ -118,7 +106,6 @@ def main() -> None:
         rates = {
             "decoding": decoding(data),
             "encoding": encoding(),
-            "stream": scan_to_label(),
             "networks": networks(Path(scratch)),
         }
         store("laser_speed", {"per_second": rates, "commands": {"seconds": commands(Path(scratch), data)}})

@@ -21,6 +21,7 @@ COLUMNS = ("scan", "angle_deg", "range_m", "x_m", "y_m", "rssi")
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("mmship scans", description=__doc__)
     parser.add_argument("input", metavar="INPUT", help=INPUT_HELP)
+    parser.add_argument("--out", type=Path, help="a .csv file (default: standard output)")
     add_scan_options(parser)
     parser.add_argument("--show-dir", type=Path, help="write pictures of up to 8 scans, with every stage for a boat")
     parser.add_argument("--record", type=Path, metavar="FILE", help="save a live scanner's stream as a log")
@@ -31,6 +32,7 @@ def _parser() -> argparse.ArgumentParser:
     site.add_argument("--yaw", dest="yaw_deg", type=float, help="degrees that the scanner points to the left")
     site.add_argument("--tilt", dest="tilt_deg", type=float, help="degrees that it looks down")
     site.add_argument("--upside-down", action="store_true", default=None)
+    site.add_argument("--ways", nargs=2, metavar=("LEFT", "RIGHT"), help="the log's words for the two directions")
     return parser
 
 
@@ -38,9 +40,10 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Arguments) -> None:
     args = _parser().parse_args(argv)
 
-    from empvit.pictures.survey import PICTURE_PATTERN, Survey
+    from empvit.pictures.survey import PICTURE_PATTERN, save_survey
     from empvit.scans.file_names import files_of
     from empvit.scans.sources import ReadOptions, is_live, read_scans
+    from empvit.tracking.sample import Sample
     from empvit.tracking.site import Site, nearest_by_direction
 
     if args.record and not is_live(args.input):
@@ -49,11 +52,11 @@ def main(argv: Arguments) -> None:
     refuse_to_overwrite([*files_of(args.input), args.site], [args.out, args.learn_site, args.record, *pictures])
     settings = {name: value for name, value in vars(args).items() if hasattr(Site, name) and value is not None}
     site = replace(Site.load(args.site) if args.site else Site(), **settings)
-    survey, sweeps = Survey(), []
+    sample, sweeps = Sample(), []
 
     def rows(options: ReadOptions) -> Iterator[Row]:
         for index, scan in enumerate(read_scans(args.input, options)):
-            survey.add(scan)
+            sample.add(scan)
             if args.learn_site:
                 sweeps.append(nearest_by_direction(scan.points))
             columns = (values.round(4).tolist() for values in (scan.angles, scan.ranges, *scan.points.T))
@@ -69,7 +72,7 @@ def main(argv: Arguments) -> None:
         site = site.with_background(sweeps)
         site.save(args.learn_site)
     if args.show_dir:
-        survey.save_pictures(site, args.input, args.show_dir)
+        save_survey(sample, site, args.input, args.show_dir)
 
 
 if __name__ == "__main__":

@@ -8,9 +8,8 @@ import pytest
 from empvit import BoatInferencer
 from empvit.simulator.hulls import hull_outline
 from empvit.simulator.scanner import place, scan_outlines
-from empvit.tracking.boats import logged_boats
-from empvit.tracking.passings import follow_passings
 from empvit.tracking.site import Site
+from empvit.tracking.watch import watch
 
 QUAY = np.array([(17, -30), (18, -30), (18, 30), (17, 30)])
 CROSSING = [None] * 6 + [-6, -3, 0, 3, 6] + [None] * 6
@@ -65,8 +64,8 @@ def test_any_rate_and_speed_gives_one_passing(rate, speed):
     rng = np.random.default_rng(0)
     hull, times = hull_outline("wooden", rng), np.arange(-60 / speed, 60 / speed, 1 / rate)
     scans = [scan_outlines([QUAY, place(hull, 9, speed * time, 90)], rng, time=time) for time in times]
-    found = list(follow_passings(logged_boats(scans, Site(), 0.8), lambda boat: np.ones(1)))
-    assert len([passing for passing in found if passing.has_moved]) == 1
+    (passing,) = watch(scans, Site())
+    assert passing.speed_ms == pytest.approx(speed, rel=0.05)
 
 
 def test_a_folder_of_logs_gives_each_passing(inferencer, save_log):

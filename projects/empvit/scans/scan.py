@@ -22,6 +22,10 @@ class Scan:
     rssi: np.ndarray | None = None
     time: float | None = None
     """Seconds."""
+    date: float | None = None
+    """Unix seconds, if the source has a calendar."""
+    fault: str | None = None
+    """`scanner_blind` if its echoes cannot be trusted, or `scanner_offline` if it stands for a scan that never came."""
 
     @classmethod
     def from_ranges(

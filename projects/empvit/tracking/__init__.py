@@ -1,1 +1,1 @@
-"""From scans to the boats in them: site, background, clusters and passings."""
+"""From scans to the boats in them: site, background, clusters, tracks and passings."""

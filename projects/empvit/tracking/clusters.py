@@ -1,12 +1,37 @@
-"""Cuts boats out of a scan's foreground points."""
+"""Groups a scan's foreground points: into stretches of surface for tracking, or into whole boats that lie still."""
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from empvit.scans.scan import bearings_of
+
 MIN_POINTS = 12
 BOAT_SIZES = (0.8, 15.0)  # metres across, from a dinghy seen bow on
+_NEIGHBOUR_METRES, _NEIGHBOUR_BEAMS = 0.2, 3.0
+_BREAK = 2.0  # times the distance between neighbours
+
+
+def sweep_clusters(points: np.ndarray, angles: np.ndarray) -> list[np.ndarray]:
+    """Stretches of surface, in the order of the sweep. Echoes without a neighbour are rain or spray, and are left out.
+
+    `angles` are those of the whole scan, which show how far apart its beams are.
+    """
+    if len(points) < 2:
+        return []
+    steps = np.abs(np.diff(angles))
+    beam = np.radians(np.partition(steps, len(steps) // 4)[len(steps) // 4])
+    points = points[np.argsort(bearings_of(points), kind="stable")]
+    near = np.maximum(_NEIGHBOUR_METRES, _NEIGHBOUR_BEAMS * beam * np.hypot(*points.T))
+    has_neighbour = np.zeros(len(points), bool)
+    for shift in (1, 2):  # a drop of rain may come between two echoes of a hull
+        is_near = np.hypot(*(points[shift:] - points[:-shift]).T) <= near[shift:]
+        has_neighbour[shift:] |= is_near
+        has_neighbour[:-shift] |= is_near
+    points, near = points[has_neighbour], near[has_neighbour]
+    breaks = np.flatnonzero(np.hypot(*np.diff(points, axis=0).T) > _BREAK * near[1:]) + 1
+    return [stretch for stretch in np.split(points, breaks) if len(stretch) > 1]
 
 
 def cluster(points: np.ndarray, gap: float) -> list[np.ndarray]:

@@ -1,97 +1,137 @@
-"""Follows boats from scan to scan, so that each passing gives one answer."""
+"""Turns a finished track into the boats that passed in it: when, which way, how fast and how long."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from statistics import median_low
 
 import numpy as np
 
-from empvit.tracking.boats import Sighting
+from empvit.tracking.course import Course
+from empvit.tracking.hulls import find_hulls
+from empvit.tracking.motion import motion_of
+from empvit.tracking.sight import Sight
+from empvit.tracking.tracks import Sighting
 
-_SCAN_SECONDS = 0.04  # assumed for sources without times
-_UNKNOWN_INTERVAL = 0.5  # seconds that may yet lie between their scans
-_GONE_SECONDS, _GONE_SCANS = 1.0, 2
-_SAME_BOAT_METRES = 2.5
-_FASTEST_BOAT = 15.0  # metres a second
-_FEWEST_SCANS, _FEWEST_SCANS_IF_FAST = 5, 3
+SHORTEST_BOAT = 2.0  # metres
+_FEWEST_SCANS = 3
+_LEAST_TRAVEL = 5.0  # metres
+_SLOWEST = 0.3  # metres a second; the tide and a boat that swings at its mooring are slower
+_LEAST_HEADWAY = 0.6  # of all its motion, forth and back
+_HULL_MARGIN = 0.12  # metres beyond a hull's ends that hold its echoes
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True)
 class Passing:
+    """Times are on the clock of `Scan.time`, and places in metres in the site's frame."""
+
     start: float
     end: float
-    origin: np.ndarray
-    position: np.ndarray
-    votes: np.ndarray
-    """Class probabilities, summed with each scan's point count as its weight."""
-    scans: int = 1
-
-    @property
-    def has_moved(self) -> bool:
-        return self.distance_to(self.origin) > _SAME_BOAT_METRES
-
-    @property
-    def step(self) -> np.ndarray:
-        """The mean move from one scan to the next."""
-        return (self.position - self.origin) / max(self.scans - 1, 1)
-
-    @property
-    def is_fast(self) -> bool:
-        """Whether it comes close to outrunning the scanner."""
-        return bool(np.hypot(*self.step) > 0.8 * _SAME_BOAT_METRES)
-
-    @property
-    def is_flicker(self) -> bool:
-        return self.scans < (_FEWEST_SCANS_IF_FAST if self.is_fast else _FEWEST_SCANS)
-
-    def distance_to(self, position: np.ndarray) -> float:
-        return float(np.hypot(*(self.position - position)))
-
-    def could_leap_to(self, position: np.ndarray, reach: float) -> bool:
-        """A boat seen once may go anywhere within reach. After that it keeps its course and speed."""
-        if self.scans == 1:
-            return self.distance_to(position) <= reach
-        return self.is_fast and self.distance_to(position - self.step) <= _SAME_BOAT_METRES
-
-    def add(self, time: float, position: np.ndarray, votes: np.ndarray) -> None:
-        self.end, self.position, self.votes, self.scans = time, position, self.votes + votes, self.scans + 1
+    closest: float
+    """When the middle of the boat was nearest to the scanner."""
+    direction: str
+    """`left` or `right`, or the site's name for that way."""
+    speed_ms: float | None
+    """While under way. None if the source has no times."""
+    length_m: float
+    distance_m: float
+    """From the scanner to the middle of the boat, at `closest`."""
+    times: np.ndarray
+    """(scans,) of the scans that were followed. The next three fields have an entry for each."""
+    path: np.ndarray
+    """(scans, 2) the middle of the boat."""
+    echoes: Sequence[np.ndarray]
+    outlines: Sequence[np.ndarray]
+    """The same echoes in the boat's own frame: from its middle, with the bow towards +x and port towards +y."""
+    sight: Sight
+    """The site and its background, as the boat left."""
+    date: float | None = None
+    """`closest` in Unix seconds, if the source has a calendar."""
 
 
-def _passing_of(position: np.ndarray, under_way: list[Passing], lost: list[Passing], reach: float) -> Passing | None:
-    near = [passing for passing in under_way if passing.distance_to(position) <= _SAME_BOAT_METRES]
-    candidates = near or [passing for passing in lost if passing.could_leap_to(position, reach)]
-    return min(candidates, key=lambda passing: passing.distance_to(position), default=None)
+def _speed_under_way(times: np.ndarray, progress: np.ndarray) -> float:
+    """The median over the distance, not the time, so that a stop does not count."""
+    steps = np.abs(np.diff(progress))
+    return float(np.quantile(steps / np.diff(times), 0.5, weights=steps, method="inverted_cdf"))
 
 
-def follow_passings(sightings: Iterable[Sighting], classify: Callable[[np.ndarray], np.ndarray]) -> Iterator[Passing]:
-    """Yield each passing one second after its boat was last seen, or two scans if that is longer."""
-    under_way: list[Passing] = []
-    times: deque[float] = deque(maxlen=6)
-    for index, (scan, boats) in enumerate(sightings):
-        time = index * _SCAN_SECONDS if scan.time is None else scan.time
-        times.append(time)
-        interval = median_low([later - earlier for earlier, later in pairwise(times)] or [0])
-        patience = max(_GONE_SECONDS, _GONE_SCANS * interval)
-        gone = [passing for passing in under_way if time - passing.end > patience]
-        under_way = [passing for passing in under_way if time - passing.end <= patience]
-        yield from (passing for passing in gone if not passing.is_flicker)
-        positions = [boat.mean(0) for boat in boats]
-        # Between the scans of a slow scanner, a boat may move further than its neighbourhood.
-        reach = _FASTEST_BOAT * (_UNKNOWN_INTERVAL if scan.time is None else interval)
-        lost = [
-            passing
-            for passing in under_way
-            if all(passing.distance_to(position) > _SAME_BOAT_METRES for position in positions)
-        ]
-        updated: list[Passing] = []
-        for boat, position in zip(boats, positions, strict=True):
-            passing = _passing_of(position, under_way, [other for other in lost if other not in updated], reach)
-            if passing is None:
-                passing = Passing(time, time, position, position, len(boat) * classify(boat))
-                under_way.append(passing)
-            elif passing not in updated:  # or it is a piece of the same boat
-                passing.add(time, position, len(boat) * classify(boat))
-            updated.append(passing)
-    yield from (passing for passing in under_way if not passing.is_flicker)
+def _closest_approach(times: np.ndarray, path: np.ndarray) -> tuple[float, float]:
+    """Its time and distance, which may lie between two scans."""
+    steps = np.diff(path, axis=0)
+    shares = (-(path[:-1] * steps).sum(1) / np.maximum((steps**2).sum(1), 1e-12)).clip(0, 1)
+    distances = np.hypot(*(path[:-1] + shares[:, None] * steps).T)
+    index = int(distances.argmin())
+    return float(times[index] + shares[index] * (times[index + 1] - times[index])), float(distances[index])
+
+
+def _stops_short(place: np.ndarray, onward: np.ndarray, length: float, sight: Sight) -> bool:
+    """Whether the track breaks off while its lane still leads on towards the scanner, in full view.
+
+    Such a boat berths, leaves a berth, or passes in another log. Leaving it out counts each boat once.
+    """
+    to_abeam = -place @ onward
+    if to_abeam <= 0:
+        return False
+    ahead = np.arange(0, to_abeam + length / 2, 0.25) + length / 2
+    return bool(sight.covers(place + np.outer(ahead, onward)).sum() * 0.25 >= min(2.0, length / 4))
+
+
+def passings_in(sightings: Sequence[Sighting]) -> Iterator[Passing]:
+    """The boats in a track, foremost first. Most tracks hold none."""
+    if len(sightings) < _FEWEST_SCANS:
+        return
+    middles = np.array([points.mean(0) for _, points in sightings])
+    if np.hypot(*(middles[-1] - middles[0])) < _LEAST_TRAVEL / 2:
+        return
+    course, progress = motion_of(sightings)
+    times = np.array([sighting.time for sighting in sightings])
+    travel = progress[-1] - progress[0]
+    if travel < max(_LEAST_TRAVEL, _LEAST_HEADWAY * np.abs(np.diff(progress)).sum()):
+        return
+    if _speed_under_way(times, progress) < _SLOWEST:
+        return
+    counts = [len(points) for _, points in sightings]
+    straightened = course.straighten(np.vstack([points for _, points in sightings]))
+    straightened[:, 0] -= np.repeat(progress, counts)
+    outlines = np.split(straightened, np.cumsum(counts)[:-1])
+    for stern, bow in reversed(find_hulls(sightings, outlines, progress, course)):
+        if bow - stern >= SHORTEST_BOAT and (passing := _passing(sightings, outlines, progress, course, stern, bow)):
+            yield passing
+
+
+def _passing(
+    sightings: Sequence[Sighting],
+    outlines: Sequence[np.ndarray],
+    progress: np.ndarray,
+    course: Course,
+    stern: float,
+    bow: float,
+) -> Passing | None:
+    middle, length = (stern + bow) / 2, bow - stern
+    on_hull = [np.abs(outline[:, 0] - middle) <= length / 2 + _HULL_MARGIN for outline in outlines]
+    seen = [index for index, inside in enumerate(on_hull) if inside.any()]
+    if len(seen) < _FEWEST_SCANS or progress[seen[-1]] - progress[seen[0]] < _LEAST_TRAVEL:
+        return None
+    hull = [outlines[index][on_hull[index]] for index in seen]
+    # The far side shows in only a few scans, around the bow and the stern.
+    starboard, port = np.array([(outline[:, 1].min(), outline[:, 1].max()) for outline in hull]).T
+    keel = float(np.quantile(starboard, 0.1) + np.quantile(port, 0.9)) / 2
+    times, path = np.array([sightings[index].time for index in seen]), course.place(progress[seen] + middle, keel)
+    backward, forward = course.heading(path[[0, -1]]) * [[-1], [1]]
+    sight = sightings[-1].sight
+    if _stops_short(path[0], backward, length, sight) or _stops_short(path[-1], forward, length, sight):
+        return None
+    closest, distance = _closest_approach(times, path)
+    left, right = sight.site.ways
+    return Passing(
+        start=float(times[0]),
+        end=float(times[-1]),
+        closest=closest,
+        direction=left if path[-1, 1] > path[0, 1] else right,
+        speed_ms=_speed_under_way(times, progress[seen]),
+        length_m=length,
+        distance_m=distance,
+        times=times,
+        path=path,
+        echoes=[sightings[index].points[on_hull[index]] for index in seen],
+        outlines=[outline - (middle, keel) for outline in hull],
+        sight=sight,
+    )

@@ -1,38 +1,29 @@
-"""Finds a boat that stays for so much of a file that it was learned as scenery."""
+"""Finds a boat that comes or goes in a recording without passing, even if it lies still for most of the time."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
+
+import numpy as np
 
 from empvit.scans.scan import Scan
 from empvit.tracking.clusters import cut_boats
+from empvit.tracking.passings import SHORTEST_BOAT
 from empvit.tracking.site import Site, nearest_by_direction
 
-_END_SCANS = 3
+_END_SCANS, _FEWEST_SCANS = 3, 5
 _BOATS_SHARE = 0.6  # of the echoes that differ; scenery that comes into sight is many things
 
 
-class Glimpses:
-    """Keeps a file's first and last scans, and one from its middle, while its scans go by."""
-
-    def __init__(self) -> None:
-        self.first: list[Scan] = []
-        self.last: deque[Scan] = deque(maxlen=_END_SCANS)
-        self._at_doublings: deque[Scan] = deque(maxlen=2)  # the older lies a quarter to half of the way through
-
-    def watch(self, scans: Iterable[Scan]) -> Iterator[Scan]:
-        for count, scan in enumerate(scans, 1):
-            if count <= _END_SCANS:
-                self.first.append(scan)
-            if count.bit_count() == 1:
-                self._at_doublings.append(scan)
-            self.last.append(scan)
-            yield scan
-
-    def site_without_boat(self, site: Site, gap: float) -> Site | None:
-        """The site with the background of either end, if a boat is what the middle has and that end lacks."""
-        for end in (self.first, self.last):
-            learned = site.with_background(nearest_by_direction(scan.points) for scan in end)
-            foreground = learned.foreground(self._at_doublings[0].points)
-            if (boats := cut_boats(foreground, gap)) and len(boats[0]) > _BOATS_SHARE * len(foreground):
-                return learned
-        return None
+def staying_boat(scans: Sequence[Scan], site: Site, gap: float) -> list[tuple[Scan, np.ndarray]]:
+    """The scans that show it, each with its points. Without a background, either end may be the one that lacks it."""
+    parts = (scans, scans[:_END_SCANS], scans[-_END_SCANS:])
+    learned = (site.with_background(nearest_by_direction(scan.points) for scan in part) for part in parts)
+    for candidate in [site] if site.background_m else learned:
+        seen = []
+        for scan in scans:
+            foreground = candidate.foreground(scan.points)
+            for boat in cut_boats(foreground, gap)[:1]:
+                if len(boat) > _BOATS_SHARE * len(foreground) and np.hypot(*np.ptp(boat, axis=0)) >= SHORTEST_BOAT:
+                    seen.append((scan, boat))
+        if len(seen) >= _FEWEST_SCANS:
+            return seen
+    return []

@@ -1,0 +1,1 @@
+"""The rows of a log, and the files that they are written to."""
