@@ -100,7 +100,7 @@ class _Page:
             now=time.time(),
             live_hours=_LIVE_HOURS,
             clocks=clocks,
-            sources=list(dict.fromkeys(entry.source for entry in entries)),
+            sources=list({row.source for row in entries} | {row.source for row in self.others}),
             gaps=[gap for clock in clocks for gap in joined_gaps(self.entries[clock])],
             directions=dict(sorted(Counter(entry.direction for entry in passings).items())),
             labels=dict(Counter(entry.label for entry in passings).most_common()),

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from scipy.spatial.distance import cdist
 
 from empvit.logbook.entries import Entry, clock_of, day_of
 from empvit.tracking.sight import Sight
@@ -50,7 +51,16 @@ def _draw_site(axes: Axes, sight: Sight, tracked: np.ndarray) -> None:
     axes.set(xlabel="y, to the left (m)", ylabel="x, ahead (m)")
 
 
-def _draw_trace(axes: Axes, trace: Trace, index: int) -> None:
+def _number_places(traces: Sequence[Trace]) -> list[np.ndarray]:
+    """Boats share lanes, so each number goes where its track is farthest from the numbers before it."""
+    places = [traces[0].path[len(traces[0].path) // 2]]
+    for trace in traces[1:]:
+        free = trace.path[3:-6]  # clear of the arrow
+        places.append(free[cdist(free, places).min(1).argmax()])
+    return places
+
+
+def _draw_trace(axes: Axes, trace: Trace, index: int, number_place: np.ndarray) -> None:
     entry, path = trace.entry, trace.path[:, ::-1]
     colour = colormaps["tab10"](index % 10)
     when = clock_of(entry.time, entry.is_dated)
@@ -58,20 +68,20 @@ def _draw_trace(axes: Axes, trace: Trace, index: int) -> None:
     axes.plot(*path.T, color=colour, label=label)
     arrow = {"arrowstyle": "-|>", "color": colour, "mutation_scale": 18, "shrinkA": 0, "shrinkB": 0}
     axes.annotate("", path[-1], path[-3], arrowprops=arrow)
-    # Boats share lanes. Steps of the golden ratio spread their numbers along them.
-    place = path[int((0.1 + 0.75 * (index * 0.618 % 1)) * len(path))]
     box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": colour}
-    axes.text(*place, str(index + 1), fontsize=8, ha="center", va="center", bbox=box, zorder=4)
+    axes.text(
+        number_place[1], number_place[0], str(index + 1), fontsize=8, ha="center", va="center", bbox=box, zorder=4
+    )
 
 
 def save_track_plot(traces: Sequence[Trace], sight: Sight, path: Path) -> None:
     """The traces are of one source."""
-    figure = Figure((13, 7), layout="constrained")
-    axes = figure.subplots()
+    figure = Figure((14, 7))
+    axes = figure.add_axes((0.05, 0.08, 0.68, 0.83))  # constrained layout cuts the labels off axes of equal aspect
     traces = sorted(traces, key=lambda trace: trace.entry.time)
     _draw_site(axes, sight, np.vstack([trace.path for trace in traces]))
-    for index, trace in enumerate(traces):
-        _draw_trace(axes, trace, index)
+    for index, place in enumerate(_number_places(traces)):
+        _draw_trace(axes, traces[index], index, place)
     first, last = traces[0].entry, traces[-1].entry
     source = first.source.encode(errors="replace").decode()  # a file's name need not be UTF-8
     if len(source) > _LONGEST_TITLE:
@@ -81,7 +91,7 @@ def save_track_plot(traces: Sequence[Trace], sight: Sight, path: Path) -> None:
     else:
         times = "times from the start of the log"
     axes.set_title(f"{source}\n{times}", parse_math=False)
-    for text in figure.legend(loc="outside right upper", fontsize="small").get_texts():
+    for text in figure.legend(loc="upper left", bbox_to_anchor=(0.735, 0.98), fontsize="small").get_texts():
         text.set_parse_math(False)
     save_figure(figure, path)
     figure.clear()  # frees its arrays now; a figure is full of cycles
