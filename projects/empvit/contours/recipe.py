@@ -13,6 +13,9 @@ from empvit.contours.stitch import join_views, stitch_polynomials
 
 SERIES_LENGTH = 256
 
+Sizes = dict[str, dict[str, list[float]]]
+"""By class, the lowest and the highest `length_m` and `beam_m`. A limit that is missing is not checked."""
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -32,6 +35,8 @@ class Recipe:
     """The scaled series itself instead of any field, for the 1-D baseline."""
     with_series: bool = False
     """A fourth channel, which starts with `SERIES_LENGTH` values of the scaled series."""
+    sizes: Sizes | None = None
+    """A boat outside a class's sizes does not get that class."""
 
     def profile(self, boat: np.ndarray) -> np.ndarray:
         contour = along_chord(drop_isolated_points(boat, self.isolation))

@@ -1,12 +1,15 @@
-"""Boats and their views: a user's folders (DIR/CLASS/BOAT/VIEW.*), or simulated ones."""
+"""Boats and their views: a user's folders (DIR/CLASS/BOAT/VIEW.* and clips), or simulated ones."""
 
 import re
+import sys
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from empvit.data.clip import Clip, is_clip
 from empvit.data.splits import assign_splits
 from empvit.scans.file_names import files_of, is_scan_file
 from empvit.scans.scan import Scan
@@ -27,6 +30,11 @@ class Boat:
     label: str
     views: Sequence[Path | list[Scan]]
     """In order around the boat: a file, or its scans."""
+    clips: Sequence[Path] = ()
+    """One for each time that it passed."""
+
+    def read_clips(self) -> list[Clip]:
+        return [Clip.load(path) for path in self.clips]
 
     def read_views(self) -> list[list[Scan]]:
         return [read_view(view) if isinstance(view, Path) else view for view in self.views]
@@ -42,7 +50,17 @@ def _entries(folder: Path) -> list[Path]:
 
 
 def view_files(folder: Path) -> list[Path]:
-    return [path for path in _entries(folder) if is_scan_file(path) and not path.name.lower().startswith("readme")]
+    """The scan files in a folder that are not clips."""
+    scan_files = (path for path in _entries(folder) if is_scan_file(path) and not is_clip(path))
+    return [path for path in scan_files if not path.name.lower().startswith("readme")]
+
+
+def clips_below(folder: Path) -> Iterator[Path]:
+    for path in _entries(folder):
+        if path.is_dir():
+            yield from clips_below(path)
+        elif is_clip(path):
+            yield path
 
 
 def boat_folders(folder: Path) -> list[Path]:
@@ -70,6 +88,7 @@ def files_below(source: Path) -> Iterator[Path]:
     if not source.is_dir() or is_scan_file(source):
         yield from files_of(source)
         return
+    yield from clips_below(source)
     for folder in boat_folders(source):
         yield folder.absolute().parent.parent / SITE_FILE
         for view in view_files(folder):
@@ -77,11 +96,29 @@ def files_below(source: Path) -> Iterator[Path]:
 
 
 def _all_boats(root: Path) -> list[Boat]:
-    folders = boat_folders(root) if root.is_dir() else []
-    misplaced = [folder for folder in folders if len(folder.relative_to(root).parts) != 2]
-    if misplaced or not folders:
-        raise UserError(f"{misplaced[0] if misplaced else root}: expected scan files as {root}/CLASS/BOAT/VIEW.csv")
-    return [Boat(folder.relative_to(root).as_posix(), folder.parent.name, view_files(folder)) for folder in folders]
+    """A boat is a folder in a class's folder, or a clip that lies there by itself."""
+    if not root.is_dir():
+        raise UserError(f"{root}: expected scan files as {root}/CLASS/BOAT/VIEW.csv")
+    clips: dict[Path, list[Path]] = defaultdict(list)
+    for clip in clips_below(root):
+        clips[clip if clip.parent.parent == root else clip.parent].append(clip)
+    if clips.pop(root, None) and not clips and not set(boat_folders(root)) - {root}:
+        raise UserError(f"{root}: its clips are not sorted; move each into a folder named after its class")
+    # Logs, and the table that `classify` wrote, may lie beside the class folders.
+    folders = [folder for folder in boat_folders(root) if folder != root or not clips]
+    places = list(dict.fromkeys([*folders, *clips]))
+    misplaced = [place for place in places if len(place.relative_to(root).parts) != 2]
+    if misplaced or not places:
+        place = misplaced[0] if misplaced else root
+        if any(path.parent == place for path in clips) and (strays := view_files(place)):
+            raise UserError(f"{strays[0]}: is not a clip, or is damaged; a view belongs in {place}/BOAT")
+        raise UserError(
+            f"{place}: expected scan files as {root}/CLASS/BOAT/VIEW.csv, or clips in {root}/CLASS or {root}/CLASS/BOAT"
+        )
+    return [
+        Boat(place.relative_to(root).as_posix(), place.parent.name, view_files(place), clips.get(place, ()))
+        for place in places
+    ]
 
 
 def boat_classes(root: Path) -> list[str]:
@@ -95,6 +132,8 @@ def boat_classes(root: Path) -> list[str]:
             raise UserError(
                 f"{root / label}: needs {_FEWEST_BOATS} boats, to train, validate and test on different ones"
             )
+    if unsorted := sum(map(is_clip, _entries(root))):
+        print(f"mmship: {root}: clips that are in no class's folder are left out ({unsorted})", file=sys.stderr)
     return classes
 
 

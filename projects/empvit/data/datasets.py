@@ -1,5 +1,6 @@
 """The registered data sets."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -90,7 +91,10 @@ class _SplitDataset(BaseDataset):
 
 @DATASETS.register_module()
 class BoatDataset(_SplitDataset):
-    """DIR/CLASS/BOAT/VIEW.*, split 3:1:1 by boat. `preprocess` runs once for each boat, `pipeline` each time."""
+    """DIR/CLASS/BOAT/VIEW.*, and clips in DIR/CLASS or DIR/CLASS/BOAT, split 3:1:1 by boat.
+
+    A boat's views are one sample, and so is each clip. `preprocess` runs once for a sample, `pipeline` each time.
+    """
 
     def __init__(self, preprocess: Sequence[dict[str, Any]], **options: Any) -> None:
         self.preprocess = Compose(preprocess)
@@ -99,7 +103,15 @@ class BoatDataset(_SplitDataset):
     def _samples(self, boats: Iterable[Boat], site: Site) -> list[Sample]:
         samples = []
         for boat in boats:
-            sample = self.preprocess({"gt_label": self.label_of(boat.label), "views": boat.read_views(), "site": site})
+            label = self.label_of(boat.label)
+            for path, clip in zip(boat.clips, boat.read_clips(), strict=True):
+                if (sample := self.preprocess({"gt_label": label, "clip": clip}))["views"]:
+                    samples.append(sample)
+                else:  # `classify` saves every passing, also those that are too far away to name
+                    print(f"mmship: {path}: has too few echoes to show a shape, and is left out", file=sys.stderr)
+            if not boat.views:
+                continue
+            sample = self.preprocess({"gt_label": label, "views": boat.read_views(), "site": site})
             if sample["views"]:
                 samples.append(sample)
             elif isinstance(boat.views[0], Path):
@@ -111,10 +123,19 @@ class BoatDataset(_SplitDataset):
     classes_in = staticmethod(boat_classes)
 
     def read_samples(self, root: Path) -> list[Sample]:
-        return self._samples(read_boats(root, self.split, self.split_seed), site_of(root))
+        boats = read_boats(root, self.split, self.split_seed)
+        samples = self._samples(boats, site_of(root))
+        empty = {boat.label for boat in boats} - {self.CLASSES[sample["gt_label"]] for sample in samples}
+        if empty and self.split == "train":
+            raise UserError(f"{root / min(empty)}: no clip that is trained on has enough echoes to show a shape")
+        return samples
 
     def make_outliers(self, count: int, samples: list[Sample]) -> list[Sample]:
-        return self._samples(simulated_boats(self.split, count, self.split_seed, clutter=True), Site())
+        outliers = self._samples(simulated_boats(self.split, count, self.split_seed, clutter=True), Site())
+        if any(len(sample["views"]) > 1 for sample in samples):
+            return outliers
+        # Clips are never joined. If outliers were, the model would learn that every joined series is unknown.
+        return [{**thing, "views": [[take for takes in thing["views"] for take in takes]]} for thing in outliers]
 
 
 @DATASETS.register_module()

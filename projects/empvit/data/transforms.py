@@ -36,12 +36,16 @@ class _ForEachTake(BaseTransform):
 @TRANSFORMS.register_module()
 @dataclass
 class CutBoat(BaseTransform):
-    """Leaves out the views that show no boat."""
+    """Leaves out the views that show no boat. A clip is already cut, and is one view with `clip_takes` takes."""
 
     gap: float = Recipe.gap
+    clip_takes: int = 16
 
     def transform(self, results: Results) -> Results:
-        views = (boat_in_view(scans, results["site"], self.gap) for scans in results["views"])
+        if "clip" in results:
+            views = [results["clip"].views(self.clip_takes)]
+        else:
+            views = [boat_in_view(scans, results["site"], self.gap) for scans in results["views"]]
         return {"gt_label": results["gt_label"], "views": [takes for takes in views if takes]}
 
 

@@ -31,6 +31,8 @@ def _training_series(recipe: Recipe, data: Path | None) -> Iterator[np.ndarray]:
         takes = [boat_in_view(scans, site, recipe.gap) for scans in boats[index].read_views()]
         if profiles := [recipe.profile(boat[0]) for boat in takes if boat]:
             yield from (recipe.series(profiles), recipe.series(profiles[:1]))
+        for clip in boats[index].read_clips():
+            yield from (recipe.series([recipe.profile(points)]) for points in clip.views(2))
 
 
 def _agreement(image: np.ndarray, expected: Outputs, given: Outputs, quantised: bool) -> tuple[int, int]:

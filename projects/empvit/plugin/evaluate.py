@@ -27,13 +27,15 @@ def answers_on_test_part(inferencer: BoatInferencer, root: Path | None) -> dict[
         return {path.name: [(row.label, verdict.label) for row, verdict in rows]}
     else:
         boats, site = read_boats(root, "test", training["split_seed"]), site_of(root)
-    all_round, single = [], []
+    all_round, single, clips = [], [], []
     for boat in track(boats, len(boats), "Testing"):
-        views = boat.read_views()
-        all_round.append((boat.label, inferencer.views(boat.name, views, site).label))
+        clips += [(boat.label, verdict.label) for path in boat.clips for verdict in inferencer.classify(path)]
+        if views := boat.read_views():
+            all_round.append((boat.label, inferencer.views(boat.name, views, site).label))
         single += [(boat.label, inferencer.views(boat.name, [view], site).label) for view in views]
     prefix = "" if root else "simulated boats, "
-    return {f"{prefix}all views": all_round, f"{prefix}single views": single}
+    answers = {f"{prefix}all views": all_round, f"{prefix}single views": single, "clips": clips}
+    return {title: pairs for title, pairs in answers.items() if pairs}
 
 
 def evaluate_model(inferencer: BoatInferencer, root: Path | None) -> dict[str, Confusion]:

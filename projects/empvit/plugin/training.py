@@ -9,7 +9,9 @@ from mmengine import Config
 from torch import nn
 
 from empvit.contours.recipe import Recipe
+from empvit.data.boats import UNKNOWN
 from empvit.data.datasets import BoatDataset, SimulatedBoatDataset, UCRDataset
+from empvit.data.sizes import class_sizes
 from empvit.models.backbones import MPViT
 from mmship.errors import UserError
 from mmship.training.configs import set_class_count
@@ -19,7 +21,7 @@ _DATASETS = {kind.__name__: kind for kind in (BoatDataset, SimulatedBoatDataset,
 
 
 def use_data(cfg: Config, roots: Sequence[Path]) -> None:
-    """Point the data sets at `roots`, and take the classes from them."""
+    """Point the data sets at `roots`, and take the classes and their sizes from them."""
     datasets = {
         split: cfg[f"{split}_dataloader"].dataset
         for split in ("train", "val", "test")
@@ -31,7 +33,8 @@ def use_data(cfg: Config, roots: Sequence[Path]) -> None:
     if roots and train.type == "SimulatedBoatDataset":
         raise UserError(f"{cfg.filename}: makes its own data; use empvit-base_boats for {roots[0]}")
     first, *more = [str(root) for root in roots] or [train.get("data_root", ""), *train.get("more_roots", [])]
-    classes = _DATASETS[train.type].find_classes([Path(root) for root in (first, *more)], bool(train.get("outliers")))
+    sets = [Path(root) for root in (first, *more)]
+    classes = _DATASETS[train.type].find_classes(sets, bool(train.get("outliers")))
     for split, dataset in datasets.items():
         dataset.update(data_root=first, more_roots=more, classes=classes, split_seed=train.get("split_seed", 0))
         if train.type == "UCRDataset":
@@ -41,6 +44,8 @@ def use_data(cfg: Config, roots: Sequence[Path]) -> None:
     if train.type == "UCRDataset" and not train.get("val_fraction"):
         cfg.val_dataloader = cfg.val_evaluator = cfg.val_cfg = None
     set_class_count(cfg.model, len(classes))
+    if train.type == "BoatDataset" and UNKNOWN in classes and "class_sizes" not in cfg and "test" in datasets:
+        cfg.class_sizes = class_sizes(sets, train.get("split_seed", 0), Recipe(**describe_input(cfg)))
 
 
 def describe_input(cfg: Config) -> dict[str, Any]:
@@ -51,6 +56,7 @@ def describe_input(cfg: Config) -> dict[str, Any]:
     settings = {name: value for step in steps for name, value in step.items() if name in names}
     settings["raw"] = any(step["type"] == "RawSeries" for step in steps)
     settings["with_series"] = any(step["type"] == "AddSeries" for step in steps)
+    settings["sizes"] = cfg.class_sizes.to_dict() if cfg.get("class_sizes") else None
     return asdict(Recipe("series" if dataset.type == "UCRDataset" else "scans", **settings))
 
 
