@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from empvit.contours.recipe import Recipe
-from empvit.data.boats import NO_BOAT, UNKNOWN, boat_folders, folders_with_scans, site_of, view_files
+from empvit.data.boats import NO_BOAT, UNKNOWN, boat_folders, clips_below, folders_with_scans, site_of, view_files
+from empvit.data.clip import Clip, is_clip
 from empvit.data.ucr import read_ucr
 from empvit.logbook.folders import are_logs
 from empvit.logbook.verdict import BOAT, Verdict
@@ -88,14 +89,14 @@ class BoatInferencer:
         ]
 
     def expand(self, source: Source, options: ReadOptions | None = None) -> list[Source]:
-        """The boat folders and the logs at or below a folder; any other source as it is."""
+        """The clips, the boat folders and the logs at or below a folder; any other source as it is."""
         if isinstance(source, np.ndarray) or not Path(source).is_dir() or is_scan_file(Path(source)):
             return [source]
         if self.recipe.source == "series":
             raise UserError(f"{source}: is a folder, but this model reads series from a UCR file")
-        if not (boats := set(boat_folders(Path(source)))):
+        sources: list[Source] = [*clips_below(Path(source))]
+        if not (boats := set(boat_folders(Path(source)))) and not sources:
             raise UserError(f"{source}: holds no scan files")
-        sources: list[Source] = []
         for folder in folders_with_scans(Path(source)):
             is_labelled = folder in boats and folder.absolute().parent.name in self.classes
             if not is_labelled and are_logs(view_files(folder), partial(self._trial_passings, options=options)):
@@ -125,6 +126,10 @@ class BoatInferencer:
             verdicts = self.passings(name, read_scans(name, options), STREAM_LEARNING_SECONDS)
             yield next(verdicts, Verdict(name, NO_BOAT))
             yield from verdicts
+        elif is_clip(Path(source)):
+            clip = Clip.load(Path(source))
+            verdict = self._verdict(name, self.namer.of_clip(clip) if self.namer else None)
+            yield replace(verdict, start=float(clip.times[0]), end=float(clip.times[-1]), date=clip.date)
         elif Path(source).is_dir() and not is_scan_file(Path(source)):
             site = self.given_site or site_of(Path(source).absolute().parent.parent)  # DIR/CLASS/BOAT
             yield self.views(name, [read_view(path, options) for path in view_files(Path(source))], site)
