@@ -2,7 +2,8 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ from mmship_tools.command import Arguments, Skipped, add_runtime_options, comman
 from mmship_tools.scan_options import INPUT_HELP, add_scan_options
 
 if TYPE_CHECKING:
+    from empvit.logbook.log_file import LogFile
     from empvit.logbook.verdict import Verdict
 
 
@@ -43,8 +45,18 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Arguments) -> None:
     args = _parser().parse_args(argv)
 
+    from empvit.scans.signals import stop_on_signals
+    from empvit.scans.sources import is_live
+
+    # A service may be stopped while its model still loads, so the signals are caught from here on.
+    with stop_on_signals() if any(map(is_live, args.inputs)) else nullcontext(lambda: False) as stop:
+        _classify(args, stop)
+
+
+def _classify(args: argparse.Namespace, stop: Callable[[], bool]) -> None:
     from empvit.data.boats import files_below
     from empvit.inferencer import BoatInferencer
+    from empvit.logbook.log_file import open_log
     from empvit.logbook.verdict import COLUMNS
     from empvit.scans.sources import ReadOptions, is_live
 
@@ -57,20 +69,34 @@ def main(argv: Arguments) -> None:
     inferencer = BoatInferencer(args.model, args.site, args.device, args.runtime, args.custom_imports)
     if args.model and inferencer.model_file.training.get("data") == "SimulatedBoatDataset":
         print(f"mmship: {args.model} was trained on simulated boats only", file=sys.stderr)
-    options = ReadOptions(args.topic, args.field_of_view, args.seconds)
+    options = ReadOptions(args.topic, args.field_of_view, args.seconds, stop=stop)
     sources = [source for given in args.inputs for source in inferencer.expand(given, options)]
     # Logs may also lie above the deepest folders.
     refuse_to_overwrite((file for source in sources for file in files_below(Path(str(source)))), args.out)
     skipped, live = Skipped(len(sources)), any(map(is_live, args.inputs))
 
-    def classified() -> Iterator[Verdict]:
+    def classified(log: LogFile | None) -> Iterator[Verdict]:
         for source in track(sources, len(sources), "Classifying"):
             try:
-                yield from inferencer.classify(source, options)
+                yield from inferencer.classify(source, options, log)
             except UserError as error:
                 skipped.add(error)
+            if stop():
+                return
 
-    verdicts = classified()
+    table = next(iter(tables), None)
+    if table and all(map(is_live, args.inputs)):
+        with open_log(table) as log:
+            log.append(_with_outputs(classified(log), args, pages, live))
+    else:
+        verdicts = _with_outputs(classified(None), args, pages, live)
+        write_table(table, COLUMNS, (verdict.row() for verdict in verdicts), live)
+    skipped.raise_if_any()
+
+
+def _with_outputs(
+    verdicts: Iterator[Verdict], args: argparse.Namespace, pages: list[Path], live: bool
+) -> Iterator[Verdict]:
     if args.clips:
         from empvit.logbook.clips import with_clips
 
@@ -83,8 +109,7 @@ def main(argv: Arguments) -> None:
         from empvit.logbook.day_page import with_day_page
 
         verdicts = with_day_page(verdicts, pages[0], live)
-    write_table(next(iter(tables), None), COLUMNS, (verdict.row() for verdict in verdicts), live)
-    skipped.raise_if_any()
+    return verdicts
 
 
 if __name__ == "__main__":

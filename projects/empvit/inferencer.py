@@ -15,16 +15,18 @@ from empvit.data.boats import NO_BOAT, UNKNOWN, boat_folders, clips_below, folde
 from empvit.data.clip import Clip, is_clip
 from empvit.data.ucr import read_ucr
 from empvit.logbook.folders import are_logs
+from empvit.logbook.log_file import LogFile
+from empvit.logbook.lookout import in_order
+from empvit.logbook.unattended import watch_stream
 from empvit.logbook.verdict import BOAT, Verdict
 from empvit.naming import Namer
 from empvit.scans.file_names import is_scan_file
-from empvit.scans.scan import Scan
+from empvit.scans.scan import BLIND, Scan
 from empvit.scans.sources import ReadOptions, is_live, read_scans
 from empvit.tracking.boats import SHORTEST_STREAM, boat_in_view, read_view, require_points
 from empvit.tracking.sample import Sample
 from empvit.tracking.site import Site
 from empvit.tracking.staying import staying_boat
-from empvit.tracking.watch import LOG_LEARNING_SECONDS, STREAM_LEARNING_SECONDS, watch
 from mmship.custom_imports import import_custom
 from mmship.errors import UserError
 from mmship.model_file import ModelFile
@@ -113,8 +115,13 @@ class BoatInferencer:
         except UserError:
             return []
 
-    def classify(self, source: Source, options: ReadOptions | None = None) -> Iterator[Verdict]:
-        """The verdicts on one of `expand`'s sources. On a stream, each comes as its boat leaves."""
+    def classify(
+        self, source: Source, options: ReadOptions | None = None, log: LogFile | None = None
+    ) -> Iterator[Verdict]:
+        """The verdicts on one of `expand`'s sources.
+
+        On a stream, each comes as its boat leaves. With a `log`, they carry on from it: pass them to its `append`.
+        """
         name = "array" if isinstance(source, np.ndarray) else str(source)
         if self.namer and self.recipe.source == "series":
             yield from self._series(name, source, self.namer)
@@ -123,9 +130,7 @@ class BoatInferencer:
                 raise UserError(f"a scan's points must have the shape (N, 2), not {source.shape}")
             yield from self._log(name, [Scan.from_points(source.astype(float))])
         elif is_live(name):
-            verdicts = self.passings(name, read_scans(name, options), STREAM_LEARNING_SECONDS)
-            yield next(verdicts, Verdict(name, NO_BOAT))
-            yield from verdicts
+            yield from self._stream(name, options or ReadOptions(), log)
         elif is_clip(Path(source)):
             clip = Clip.load(Path(source))
             verdict = self._verdict(name, self.namer.of_clip(clip) if self.namer else None)
@@ -151,20 +156,36 @@ class BoatInferencer:
             return Verdict(name, UNKNOWN if self.namer else BOAT)
         return Verdict(name, self.classes[votes.argmax()], votes / votes.sum())
 
-    def passings(
-        self, name: str, scans: Iterable[Scan], learning_seconds: float = LOG_LEARNING_SECONDS
-    ) -> Iterator[Verdict]:
-        """A verdict for each boat that passes in `scans`, soon after it has gone."""
-        for passing in watch(scans, self.site, learning_seconds):
-            verdict = self._verdict(name, self.namer.of_passing(passing) if self.namer else None)
-            yield replace(verdict, start=passing.start, end=passing.end, date=passing.date, passing=passing)
+    def passings(self, name: str, scans: Iterable[Scan]) -> Iterator[Verdict]:
+        """A verdict for each boat that passes in `scans` and for each gap in them, in order of `start`."""
+        return map(self._with_class, in_order(name, scans, self.site))
+
+    def _with_class(self, verdict: Verdict) -> Verdict:
+        if not (self.namer and verdict.passing):
+            return verdict
+        named = self._verdict(verdict.source, self.namer.of_passing(verdict.passing))
+        return replace(verdict, label=named.label, probabilities=named.probabilities)
+
+    def _stream(self, url: str, options: ReadOptions, log: LogFile | None) -> Iterator[Verdict]:
+        has_rows = bool(log and log.rows)
+        for verdict in watch_stream(url, self.site, options, log):
+            has_rows = True
+            yield self._with_class(verdict)
+        if not has_rows:
+            yield Verdict(url, NO_BOAT)
 
     def _log(self, name: str, scans: Iterable[Scan]) -> Iterator[Verdict]:
-        """The passings in a file or, if there are none, the boat that it may be a view of."""
-        sample = Sample()
-        verdicts = self.passings(name, sample.taken_from(scans))
-        yield next(verdicts, None) or self._without_passing(name, list(sample.scans.values()))
-        yield from verdicts
+        """The passings and gaps in a file and, if nothing passes, the boat that it may be a view of."""
+        sample, labels, has_passings = Sample(), set(), False
+        for verdict in self.passings(name, sample.taken_from(scans)):
+            labels.add(verdict.label)
+            has_passings = has_passings or verdict.passing is not None
+            yield verdict
+        if has_passings or BLIND in labels:  # what covers the scanner would be taken for a boat
+            return
+        verdict = self._without_passing(name, list(sample.scans.values()))
+        if verdict.label != NO_BOAT or not labels:
+            yield verdict
 
     def _without_passing(self, name: str, scans: list[Scan]) -> Verdict:
         require_points(name, scans)

@@ -1,6 +1,7 @@
 """Writes result tables."""
 
 import csv
+import io
 import json
 import re
 import sys
@@ -20,6 +21,12 @@ _FORMULA = re.compile(r"(?![-+]?\d+(\.\d+)?$)[-+=@\t\r]")
 def _as_text(cell: Any) -> Any:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def csv_line(row: Row) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow(map(_as_text, row))
+    return line.getvalue()
 
 
 def _write_csv(file: IO[str], columns: Sequence[str], rows: Iterable[Row], flush: bool) -> None:

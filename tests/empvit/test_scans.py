@@ -121,10 +121,23 @@ def scanner():
     return start
 
 
-def test_live_replay_with_a_bad_frame_and_a_dropped_connection(data, mmship, scanner):
+@pytest.fixture
+def end_after(monkeypatch):
+    """Ends a stream by its scans, not by seconds, so that a busy computer reads as many."""
+
+    def set_count(count):
+        is_over = LiveScanner._is_over
+        monkeypatch.setattr(LiveScanner, "_is_over", lambda live: live.count >= count or is_over(live))
+        monkeypatch.setattr("empvit.scans.live._SILENCE_SECONDS", 100)
+
+    return set_count
+
+
+def test_live_replay_with_a_bad_frame_and_a_dropped_connection(data, mmship, scanner, end_after):
     capture, bad = ((data / "sick" / name).read_bytes() for name in ("lms511.colab.bin", "bad_checksum.colab.bin"))
     url, requests = scanner(bad + capture + capture[-1500:-500], (data / "sick/lms111.colab.bin").read_bytes())
-    printed = mmship("scans", url, "--seconds", 2, "--record", "stream.bin")
+    end_after(311)
+    printed = mmship("scans", url, "--record", "stream.bin")
     assert "read 311 scans" in printed.err and "wrong checksum" in printed.err and "reconnecting" in printed.err
     assert requests == [b"\x02\x02\x02\x02\x00\x00\x00\x11sEN LMDscandata \x013"] * 2
     assert len(list(read_scans("stream.bin"))) == 311
@@ -133,13 +146,14 @@ def test_live_replay_with_a_bad_frame_and_a_dropped_connection(data, mmship, sca
 
 def test_live_tries_the_other_dialect_and_gives_up_in_the_end(telegram, scanner):
     url, requests = scanner(b"", telegram([100] * 5, binary=False))
-    scans = iter(LiveScanner(url, Skips(), patience=1))
+    scans = iter(live := LiveScanner(url, Skips()))
     assert len(next(scans).ranges) == 5 and requests[1] == b"\x02sEN LMDscandata 1\x03"
+    live.patience = 0.5
     with pytest.raises(UserError, match="no scan has arrived"):
         next(scans)
 
 
-def test_a_live_stream_gives_one_row_for_each_passing_boat(telegram, mmship, scanner):
+def test_a_live_stream_gives_one_row_for_each_passing_boat(telegram, mmship, scanner, end_after):
     from empvit.simulator.hulls import hull_outline
     from empvit.simulator.scanner import passing
 
@@ -158,7 +172,8 @@ def test_a_live_stream_gives_one_row_for_each_passing_boat(telegram, mmship, sca
         ("wooden", 2),
         ("inflatable", 10),
     ]
-    mmship("classify", scanner(stream)[0], *model, "--site", "site.json", "--seconds", 6, "--out", "live.csv")
+    end_after(400)
+    mmship("classify", scanner(stream)[0], *model, "--site", "site.json", "--seconds", 120, "--out", "live.csv")
     assert [row["label"] for row in csv.DictReader(Path("live.csv").read_text().splitlines())] == [
         "wooden",
         "inflatable",

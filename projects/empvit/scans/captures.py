@@ -36,7 +36,9 @@ class _Stream:
 
     def __init__(self, sender: str, sequence: int) -> None:
         self.sender = sender
-        self._held: list[tuple[int, bytes]] = []
+        self.arrival = 0.0
+        """When the segment that was released last had been captured."""
+        self._held: list[tuple[int, float, bytes]] = []
         self._latest = sequence
         self._end: int | None = None
 
@@ -44,13 +46,13 @@ class _Stream:
         half = _SEQUENCE_PERIOD // 2
         return (sequence - self._latest + half) % _SEQUENCE_PERIOD - half
 
-    def hold(self, sequence: int, data: bytes) -> None:
+    def hold(self, sequence: int, arrival: float, data: bytes) -> None:
         self._latest += self.distance_to(sequence)
-        heapq.heappush(self._held, (self._latest, data))
+        heapq.heappush(self._held, (self._latest, arrival, data))
 
     def release(self) -> Iterator[bytes]:
         """What is new in the earliest held segment. An empty chunk marks a gap before it."""
-        start, data = heapq.heappop(self._held)
+        start, self.arrival, data = heapq.heappop(self._held)
         end = start if self._end is None else self._end
         if start > end:
             yield b""
@@ -69,16 +71,16 @@ def _ip_packet(frame: bytes, layers: Iterable[type]) -> dpkt.Packet | None:
     return None
 
 
-def _tcp_packets(path: Path, skips: Skips) -> Iterator[dpkt.Packet]:
+def _tcp_packets(path: Path, skips: Skips) -> Iterator[tuple[float, dpkt.Packet]]:
     with path.open("rb") as file:
         try:
             reader = dpkt.pcap.UniversalReader(file)
             # A pcapng file may mix link layers, and dpkt tells only the first.
             declared = _LINK_LAYERS.get(reader.datalink())
             layers = sorted(_LINK_LAYERS.values(), key=lambda layer: layer is not declared)
-            for _, frame in reader:
+            for arrival, frame in reader:
                 if (packet := _ip_packet(frame, layers)) is not None and isinstance(packet.data, dpkt.tcp.TCP):
-                    yield packet
+                    yield float(arrival), packet
         except dpkt.Error, struct.error, ValueError:
             skips["damaged end of the capture"] += 1
 
@@ -87,7 +89,7 @@ def _chunks(path: Path, skips: Skips) -> Iterator[tuple[_Stream, bytes]]:
     """The bytes of every stream, in about the order of their capture."""
     streams: dict[tuple[bytes, int, bytes, int], _Stream] = {}
     waiting: deque[_Stream] = deque()
-    for packet in _tcp_packets(path, skips):
+    for arrival, packet in _tcp_packets(path, skips):
         segment = packet.data
         ends = (packet.src, segment.sport, packet.dst, segment.dport)
         if segment.flags & dpkt.tcp.TH_SYN:
@@ -96,7 +98,7 @@ def _chunks(path: Path, skips: Skips) -> Iterator[tuple[_Stream, bytes]]:
             if ends not in streams or abs(streams[ends].distance_to(segment.seq)) > _LONGEST_JUMP:
                 port = "" if segment.sport in _SOPAS_PORTS else f":{segment.sport}"
                 streams[ends] = _Stream(f"{ip_address(packet.src)}{port}", segment.seq)
-            streams[ends].hold(segment.seq, segment.data)
+            streams[ends].hold(segment.seq, arrival, segment.data)
             waiting.append(streams[ends])
         if len(waiting) > _HELD_SEGMENTS:
             stream = waiting.popleft()
@@ -126,10 +128,10 @@ def _measurements(path: Path, skips: Skips, scanner: str | None) -> Iterator[Mea
         for measurement in decode_telegrams([telegram], skips):
             senders.add(stream.sender)
             is_chosen = stream.sender == scanner if scanner else len(senders) == 1
-            identity = (measurement.clock, measurement.ranges.tobytes())
+            identity = (measurement.reading.counter, measurement.ranges.tobytes())
             if is_chosen and not any(seen == identity and other is not stream for seen, other in recent):
                 recent.append((identity, stream))
-                yield measurement
+                yield measurement._replace(reading=measurement.reading._replace(arrival=stream.arrival or None))
     if not senders and not skips:
         raise UserError(f"{path}: this packet capture has no LMDscandata telegram in its TCP traffic")
     if senders and (scanner not in senders if scanner else len(senders) > 1):

@@ -2,21 +2,27 @@
 
 import struct
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from empvit.scans.clock import Clock, Reading, as_date
 from empvit.scans.cola import Telegram, Unframer
-from empvit.scans.scan import Scan, Skips
+from empvit.scans.scan import BLIND, Scan, Skips
 
 _OPENINGS = (b"sSN LMDscandata ", b"sRA LMDscandata ")
 _STRAIGHT_AHEAD = 90.0
 _FIRST_DISTANCE = 16  # smaller raw values are status codes
-_CLOCK_PERIOD = 2**32  # microseconds
 # Version, device, serial, status, two counters, two times, inputs, outputs, reserved, two frequencies.
-_HEADER, _START_TIME = "HHIBBHHIIBBBBHII", 7
+_HEADER, _STATUS, _SCAN_NUMBER, _START_TIME, _FREQUENCY = "HHIBBHHIIBBBBHII", 4, 6, 7, 14
+_CONTAMINATION_ERROR = 4  # a bit of the second status byte; 2 is only a warning
+_TIME_BLOCK = "HHBBBBBI"  # 1 if it is there, then year, month, day, hour, minute, second and microsecond
+_EVENT_BLOCKS = ("H", "HIIII")  # 0, or 1 and the event's type, encoder position, time and angle
 
 _HEX_DIGITS = np.full(256, -(2**20), np.int32)  # so that any other character makes its number negative
 for _digit in "0123456789abcdefABCDEF":
@@ -24,11 +30,15 @@ for _digit in "0123456789abcdefABCDEF":
 
 
 class Measurement(NamedTuple):
-    clock: int
-    """The scanner's own, in microseconds."""
+    reading: Reading
     angles: np.ndarray
     ranges: np.ndarray
     rssi: np.ndarray | None
+    is_blind: bool
+
+    def scan(self, time: float, date: float | None) -> Scan:
+        scan = Scan.from_ranges(self.angles, self.ranges, self.rssi, time, _STRAIGHT_AHEAD)
+        return replace(scan, date=date, fault=BLIND if self.is_blind else None)
 
 
 class _BinaryFields:
@@ -46,6 +56,9 @@ class _BinaryFields:
 
     def name(self) -> bytes:
         return self._take(5)
+
+    def skip_to_last(self, codes: str) -> None:
+        self.position = max(len(self.body) - struct.calcsize(f">{codes}"), 0)
 
     def array(self, count: int, width: int) -> np.ndarray:
         return np.frombuffer(self._take(count * width), f">u{width}")
@@ -77,6 +90,9 @@ class _TextFields:
     def name(self) -> bytes:
         return self._text(1)
 
+    def skip_to_last(self, codes: str) -> None:
+        self.position = max(len(self.blanks) - 1 - len(codes), 0)
+
     def array(self, count: int, width: int) -> np.ndarray:
         """All tokens at once, a digit place at a time: `int` on each would take five times as long."""
         blanks = self._take(count)
@@ -98,10 +114,34 @@ def _angles(start: int, step: int, count: int) -> np.ndarray:
     return signed_start / 10_000 + degrees * np.arange(count)
 
 
+def _time_block(fields: _BinaryFields | _TextFields) -> float | None:
+    if fields.numbers("H") != (1,):
+        return None
+    year, month, day, hour, minute, second, microsecond = fields.numbers(_TIME_BLOCK[1:])
+    # The scanner's calendar has no zone.
+    return datetime(year, month, day, hour, minute, second, microsecond, UTC).timestamp()
+
+
+def _calendar(fields: _BinaryFields | _TextFields) -> float | None:
+    """Reads on from the last channel. A scan whose time block is missing or damaged is still good."""
+    try:
+        if fields.numbers("HHH") == (0, 0, 0):  # no position, name or comment
+            return _time_block(fields)
+    except ValueError, OverflowError:
+        return None
+    # Those three blocks differ between models, so count back from the end.
+    for event in _EVENT_BLOCKS:
+        fields.skip_to_last(_TIME_BLOCK + event)
+        with suppress(ValueError, OverflowError):
+            if (calendar := _time_block(fields)) is not None and calendar >= 0:
+                return calendar
+    return None
+
+
 def decode_scan(telegram: Telegram) -> Measurement:
     """Raises ValueError if it is malformed."""
     fields = (_BinaryFields if telegram.binary else _TextFields)(telegram.payload[len(_OPENINGS[0]) :])
-    clock = fields.numbers(_HEADER)[_START_TIME]
+    header = fields.numbers(_HEADER)
     for _encoder in range(*fields.numbers("H")):
         fields.numbers("IH")
     angles = ranges = rssi = None
@@ -118,7 +158,8 @@ def decode_scan(telegram: Telegram) -> Measurement:
                 rssi = values.astype(np.int64)
     if angles is None or ranges is None or (rssi is not None and len(rssi) != len(ranges)):
         raise ValueError("no usable DIST1 channel")
-    return Measurement(clock, angles, ranges, rssi)
+    reading = Reading(header[_START_TIME], header[_SCAN_NUMBER], header[_FREQUENCY] / 100, _calendar(fields))
+    return Measurement(reading, angles, ranges, rssi, bool(header[_STATUS] & _CONTAMINATION_ERROR))
 
 
 def decode_telegrams(telegrams: Iterable[Telegram], skips: Skips) -> Iterator[Measurement]:
@@ -131,13 +172,12 @@ def decode_telegrams(telegrams: Iterable[Telegram], skips: Skips) -> Iterator[Me
 
 
 def timed_scans(measurements: Iterable[Measurement]) -> Iterator[Scan]:
-    """Timed in seconds from the first."""
-    elapsed, last_clock = 0, None
-    for clock, angles, ranges, rssi in measurements:
-        tick = (clock - (clock if last_clock is None else last_clock)) % _CLOCK_PERIOD
-        elapsed += tick if tick < _CLOCK_PERIOD // 2 else 0  # backwards: the scanner was restarted
-        last_clock = clock
-        yield Scan.from_ranges(angles, ranges, rssi, elapsed / 1e6, _STRAIGHT_AHEAD)
+    """Timed in seconds from the first, and dated by the scanner's calendar or else by their arrival."""
+    clock, microseconds = Clock(), 0
+    for measurement in measurements:
+        reading = measurement.reading
+        microseconds += round(clock.step(reading) * 1e6)
+        yield measurement.scan(microseconds / 1e6, as_date(reading.calendar) or as_date(reading.arrival))
 
 
 def decode_stream(chunks: Iterable[bytes], skips: Skips) -> Iterator[Scan]:

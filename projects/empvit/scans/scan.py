@@ -7,6 +7,7 @@ import numpy as np
 
 Skips = Counter[str]
 """How often a reader left something out, by cause."""
+OFFLINE, BLIND = "scanner_offline", "scanner_blind"
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class Scan:
     """Unix seconds, if the source has a calendar."""
     fault: str | None = None
     """`scanner_blind` if its echoes cannot be trusted, or `scanner_offline` if it stands for a scan that never came."""
+
+    @classmethod
+    def offline(cls, time: float, date: float | None = None) -> Scan:
+        return cls(np.empty(0), np.empty(0), np.empty((0, 2)), None, time, date, OFFLINE)
 
     @classmethod
     def from_ranges(

@@ -2,13 +2,14 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO
 
+from empvit.scans.clock import as_date
 from empvit.scans.clouds import read_pcd
 from empvit.scans.file_names import ARRAYS, BAGS, TABLES, bag_parts, is_scan_file
 from empvit.scans.live import LiveScanner
@@ -35,6 +36,8 @@ class ReadOptions:
     """How long to read a live scanner."""
     record: IO[bytes] | None = None
     """Gets a live scanner's bytes."""
+    stop: Callable[[], bool] | None = None
+    """Ends a live scanner's stream once it returns True."""
 
 
 def is_live(source: str) -> bool:
@@ -89,14 +92,19 @@ def read_scans(source: str | Path, options: ReadOptions | None = None) -> Iterat
     """The scans of a file or of `tcp://HOST:PORT`. Damage is counted on standard error, if any scan is good."""
     options, skips = options or ReadOptions(), Skips()
     scans: Iterable[Scan] = (
-        LiveScanner(str(source), skips, options.seconds, options.record)
+        LiveScanner(str(source), skips, options.seconds, options.record, stop=options.stop)
         if is_live(str(source))
         else _read_file(Path(source), skips, options)
     )
     count = 0
     for scan in scans:
         count += 1
-        yield scan
+        yield replace(scan, date=scan.time) if scan.date is None and as_date(scan.time) else scan
+    report_skips(source, count, skips)
+
+
+def report_skips(source: str | Path, count: int, skips: Skips) -> None:
+    """Raises if none of a source's scans was good."""
     skipped = ", ".join(f"{cause} ({times})" for cause, times in (+skips).items())
     if not count:
         raise UserError(f"{source}: holds no usable scan" + (f": {skipped}" if skipped else ""))
