@@ -188,6 +188,10 @@ def test_a_hole_is_a_gap_and_a_slow_scanner_is_none():
     assert spans(scans(0, 50, rate=0.1), scans(500, 550, rate=0.1)) == [("scanner_offline", 40, 500)]
 
 
+def test_a_boat_that_an_outage_cuts_off_on_its_approach_has_a_row():
+    assert [label for label, *_ in spans(scans(0, 9, [10]), scans(60, 70))] == ["boat", "scanner_offline"]
+
+
 def test_rows_are_in_order_of_their_start():
     found = spans(scans(0, 11, [10]), scans(13.4, 30, [10]))  # the gap ends before the boat has gone
     assert [label for label, *_ in found] == ["boat", "scanner_offline"] and found[0][2] > found[1][2]
@@ -273,7 +277,7 @@ def test_a_stream_that_drops_reboots_and_is_killed(scanner, launch, mmship):
     assert lengths == pytest.approx([np.ptp(HULL[:, 0])] * 5, rel=0.1)
 
 
-@pytest.mark.parametrize("stopped_at", [8, 12, 19, 92])
+@pytest.mark.parametrize("stopped_at", [9, 12, 19, 89])
 def test_time_that_is_sent_again_adds_no_row(scanner, patient, stopped_at):
     abeam = [10, 90, 110]
     scanner.start()

@@ -15,6 +15,7 @@ from empvit.tracking.site import Site
 from empvit.tracking.watch import LOG_LEARNING_SECONDS, STREAM_LEARNING_SECONDS, Watch
 
 _CALENDAR_JITTER = 0.02  # seconds
+_REWIND = 60.0  # seconds
 _MOST_HELD = 64  # rows; a moored boat's track may stay open all day
 
 
@@ -39,10 +40,10 @@ class Lookout:
         """Only the boats, for a scan whose gaps are already accounted for."""
         # The time in which the background is learned must not be used up by an outage at the start.
         self._has_seen = self._has_seen or not scan.fault
-        return [self._of_passing(passing) for passing in self.watch.feed(scan)] if self._has_seen else []
+        return self._of_passings(self.watch.feed(scan)) if self._has_seen else []
 
     def finish(self) -> list[Verdict]:
-        return [*map(self._of_passing, self.watch.finish()), *map(self._of_gap, self.gaps.finish())]
+        return [*self._of_passings(self.watch.finish()), *map(self._of_gap, self.gaps.finish())]
 
     def note_date(self, time: float, date: float) -> None:
         if not self._epochs or abs(date - time - self._epochs[-1][1]) > _CALENDAR_JITTER:
@@ -60,6 +61,16 @@ class Lookout:
 
     def _of_gap(self, gap: Gap) -> Verdict:
         return self._verdict(gap.label, gap.start, gap.end, gap.start)
+
+    def _of_passings(self, passings: list[Passing]) -> list[Verdict]:
+        return [self._of_passing(passing) for passing in passings if not self._will_come_again(passing)]
+
+    def _will_come_again(self, passing: Passing) -> bool:
+        """Whether a break cut it off on its approach, and the stream then went back to before it."""
+        epoch = self._epoch_at(passing.end)
+        if not self.is_live or epoch is None or passing.closest < passing.end:
+            return False
+        return epoch - self._epochs[-1][1] > _REWIND
 
     def _of_passing(self, passing: Passing) -> Verdict:
         verdict = self._verdict(BOAT, passing.start, passing.end, passing.closest)

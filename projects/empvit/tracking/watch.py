@@ -71,6 +71,9 @@ class Watch:
     def _follow(self, time: float, scan: Scan, background: Background) -> list[Passing]:
         passings = self._end_all() if time < self._followed else []  # recordings that were joined
         interval = time - self._followed if self._is_timed else _LONGEST_ASSUMED
+        for track in self.tracker.tracks if scan.fault else ():
+            if track.seen == self._followed:  # it goes on unseen, which must not be taken for stopping short
+                track.sightings[-1].sight.horizon[:] = 0
         self._followed = time
         if not scan.fault and len(scan.points) and not 0 <= time - self._learned < 1:
             self._learned, bearings = time, bearings_of(scan.points)
