@@ -37,6 +37,7 @@ def simulated() -> dict[str, Any]:
         results[title] = {
             "count": len(truths),
             "empvit": confusion.accuracy,
+            "unknown": confusion.counts[:, confusion.names.index(UNKNOWN)].sum() / confusion.counts.sum(),
             "nearest_neighbour": np.mean(nearest == truths),
         }
     clutter = [inferencer.views("", thing.read_views()[:1]).label for thing in simulated_boats("test", clutter=True)]

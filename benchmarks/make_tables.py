@@ -154,9 +154,9 @@ def classifier_tables() -> dict[str, str]:
     ucr["Mean"] = tuple(sum(column) / len(ucr) for column in zip(*ucr.values(), strict=True))
     return {
         "simulated": table(
-            "Test|Count|EMPViT-Base|Nearest neighbour",
+            "Test|Count|EMPViT-Base|Called unknown|Nearest neighbour",
             (
-                [name, x["count"], per_cent(x["empvit"]), per_cent(x["nearest_neighbour"])]
+                [name, x["count"], *(per_cent(x[key]) for key in ("empvit", "unknown", "nearest_neighbour"))]
                 for name, x in simulated["accuracy"].items()
             ),
         )
@@ -170,6 +170,37 @@ def classifier_tables() -> dict[str, str]:
                 for name, row in ucr.items()
             ),
         ),
+    }
+
+
+def passing_tables() -> dict[str, str]:
+    names, classes = stored("passing_names"), stored("passing_classes")
+    counts, strangers = names["counts"], ("larger boats", "kayaks", "clutter")
+    return {
+        "passing_names": table(
+            f"Way|Right, of {counts['known']} boats|Of them, unknown|"
+            + "".join(f"Unknown, of {counts[group]} {group}|" for group in strangers)
+            + "CPU ms",
+            (
+                [
+                    name,
+                    per_cent(x["accuracy"]),
+                    *(per_cent(x["unknown"][group]) for group in ("known", *strangers)),
+                    round(x["cpu_ms"]),
+                ]
+                for name, x in names["ways"].items()
+            ),
+        )
+        + f"\nMeasured on: {names['machine']}.\n",
+        "passing_classes": table(
+            f"Start|Clips in a class|Right, of {classes['tested']} boats|Of them, unknown|"
+            f"Unknown, of {classes['strangers']} other things",
+            (
+                [x["start"], x["clips"], *(per_cent(x[key]) for key in ("accuracy", "unknown", "strangers_unknown"))]
+                for x in classes["runs"]
+            ),
+        )
+        + f"\nEach run took {classes['steps']} steps. Measured on: {classes['machine']}.\n",
     }
 
 
@@ -253,7 +284,7 @@ def metafile(project: str, collection: str) -> str:
 
 def main() -> None:
     tables = {"headlines": headlines()} | other_radar_tables() | detector_tables() | speed_tables()
-    tables |= classifier_tables() | comparison_tables()
+    tables |= classifier_tables() | passing_tables() | comparison_tables()
     texts = {
         ROOT / f"configs/{project}/metafile.yml": metafile(project, collection)
         for project, collection in (("swintfrm", "SwinT-FRM-ShipNet"), ("empvit", "EMPViT"))
