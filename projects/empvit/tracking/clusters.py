@@ -13,6 +13,12 @@ _NEIGHBOUR_METRES, _NEIGHBOUR_BEAMS = 0.2, 3.0
 _BREAK = 2.0  # times the distance between neighbours
 
 
+def beam_step(angles: np.ndarray) -> float:
+    """Degrees between a scan's beams, many of which may have no echo."""
+    steps = np.abs(np.diff(angles))
+    return float(np.partition(steps, len(steps) // 4)[len(steps) // 4]) if len(steps) else 0.0
+
+
 def sweep_clusters(points: np.ndarray, angles: np.ndarray) -> list[np.ndarray]:
     """Stretches of surface, in the order of the sweep. Echoes without a neighbour are rain or spray, and are left out.
 
@@ -20,8 +26,7 @@ def sweep_clusters(points: np.ndarray, angles: np.ndarray) -> list[np.ndarray]:
     """
     if len(points) < 2:
         return []
-    steps = np.abs(np.diff(angles))
-    beam = np.radians(np.partition(steps, len(steps) // 4)[len(steps) // 4])
+    beam = np.radians(beam_step(angles))
     points = points[np.argsort(bearings_of(points), kind="stable")]
     near = np.maximum(_NEIGHBOUR_METRES, _NEIGHBOUR_BEAMS * beam * np.hypot(*points.T))
     has_neighbour = np.zeros(len(points), bool)

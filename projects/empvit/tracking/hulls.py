@@ -3,17 +3,21 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.polynomial.polynomial import polyvander
 
 from empvit.scans.scan import bearings_of
 from empvit.tracking.course import Course
+from empvit.tracking.motion import AVERTED
 from empvit.tracking.tracks import Sighting
 
 _STATION = 0.05  # metres between the places along a boat that are checked for a hull
 _SOLID_SHARE = 0.4  # of the looks at a place that must find an echo
 _JOINED_METRES, _JOINED_BEAMS = 0.2, 2.5  # echoes this near have hull between them
 _NARROWEST_GAP, _WIDEST_DARK_PATCH = 0.2, 1.5
-_END_DEPTH = 0.2  # metres by which a bow or a stern recedes from the side
-_MOST_LOOKS = 80
+_END_METRES, _END_DEPTH = 0.8, 0.2  # a bow or a stern recedes from the side by this much, over its last metres
+_PEOPLE_METRES = 1.0  # shorter pieces in a row are people or ducks
+_ROUGHNESS = 0.08  # metres; a boat of over 4 m may have more, for its fenders and cabin
+_MOST_LOOKS, _FULLEST_SCANS = 80, 5
 
 
 def _has_hull(stations: np.ndarray, along: np.ndarray, beam_spacing: float) -> np.ndarray:
@@ -46,22 +50,39 @@ def _solid_shares(
     ranges = np.linalg.norm(side, axis=-1)
     in_reach = (side_turns >= turns.min()) & (side_turns <= turns.max())
     # Seen at a slant, a hull hides its own ends and the gap to the next one.
-    squareness = np.maximum(1 - ((side * course.heading(side)).sum(-1) / ranges) ** 2, 1e-3) ** 4
+    past_abeam = (side * course.heading(side)).sum(-1) / ranges
+    squareness = np.maximum(1 - past_abeam**2, 1e-3) ** 4
     found, looked = np.zeros(len(stations)), np.zeros(len(stations))
     for index, ((sight, points), outline) in enumerate(zip(sightings, outlines, strict=True)):
         beam_spacing = np.median(np.diff(np.sort(np.radians(bearings_of(points))))) * np.hypot(*points.mean(0))
         has_hull = _has_hull(stations, outline[:, 0], beam_spacing)
-        weights = squareness[index] * (has_hull | (in_reach[index] & sight.sees(side[index])))
+        is_round_the_end = np.where(
+            past_abeam[index] > 0, stations > outline[:, 0].max(), stations < outline[:, 0].min()
+        )
+        is_seen = in_reach[index] & sight.sees(side[index]) & ~(is_round_the_end & (abs(past_abeam[index]) > AVERTED))
+        weights = squareness[index] * (has_hull | is_seen)
         found, looked = found + weights * has_hull, looked + weights
     return np.interp(stations, stations[looked > 0], found[looked > 0] / looked[looked > 0]) if looked.any() else found
 
 
-def _is_gap(start: float, stop: float, outline: np.ndarray) -> bool:
+def _is_gap(astern: tuple[float, float], ahead: tuple[float, float], outline: np.ndarray) -> bool:
     """A black patch on a hull gives no echo either, but the side runs straight on past it."""
-    if not _NARROWEST_GAP <= stop - start <= _WIDEST_DARK_PATCH:
-        return stop - start > _WIDEST_DARK_PATCH
-    around = outline[np.abs(outline[:, 0] - (start + stop) / 2) < (stop - start) / 2 + 0.3, 1]
+    start, stop = astern[1], ahead[0]
+    if stop - start > _WIDEST_DARK_PATCH or max(np.ptp(astern), np.ptp(ahead)) < _PEOPLE_METRES:
+        return True
+    if stop - start < _NARROWEST_GAP:
+        return False
+    around = outline[np.abs(outline[:, 0] - (start + stop) / 2) < (stop - start) / 2 + _END_METRES, 1]
     return len(around) < 2 or bool(np.ptp(np.quantile(around, [0.1, 0.9])) > _END_DEPTH)
+
+
+def is_smooth(outlines: Sequence[np.ndarray], length: float) -> bool:
+    """A hull's side is a fair curve. People in a bunch, or birds in a flock, are not."""
+    sides = sorted((outline[np.abs(outline[:, 0]) < 0.35 * length] for outline in outlines), key=len)
+    along, left = np.vstack(sides[-_FULLEST_SCANS:]).T
+    terms = polyvander(along, 2)
+    misfits = np.abs(terms @ np.linalg.lstsq(terms, left)[0] - left)
+    return len(left) > 5 and bool(np.median(misfits) < max(_ROUGHNESS, _ROUGHNESS * (length - 3)))
 
 
 def find_hulls(
@@ -79,7 +100,7 @@ def find_hulls(
     edges = np.flatnonzero(np.diff(is_solid, prepend=False, append=False)).reshape(-1, 2)
     hulls: list[tuple[float, float]] = []
     for stern, bow in (stations[0] + (edges - 0.5) * _STATION).tolist():
-        if hulls and not _is_gap(hulls[-1][1], stern, outline):
+        if hulls and not _is_gap(hulls[-1], (stern, bow), outline):
             stern = hulls.pop()[0]
         hulls.append((stern, bow))
     return hulls

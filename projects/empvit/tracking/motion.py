@@ -12,12 +12,12 @@ from empvit.tracking.course import Course
 from empvit.tracking.tracks import Sighting
 
 _END_ERROR, _AVERTED_END_ERROR = 0.08, 3.0  # metres
-_AVERTED = 0.35  # the sine of the angle past abeam, beyond which a hull may hide its own end
+AVERTED = 0.35  # the sine of the angle past abeam, beyond which a hull may hide its own end
 _SPEED_CHANGE = 0.3  # metres a second, in one second
 _BEND_METRES = 12.0  # of travel for each degree of the course's polynomial
 _ECHOES_A_SCAN, _SIDE_KNOTS = 15, 24
 _SIDE_SLOPE = 0.7  # steeper surfaces are the transom and the blunt of the bow
-_STRAIGHTNESS = 0.1  # keeps the course straight where few echoes speak of it
+_STRAIGHTNESS = 0.002  # keeps the course straight where few echoes speak of it
 
 
 def _measured_ends(sightings: Sequence[Sighting], course: Course) -> tuple[np.ndarray, np.ndarray]:
@@ -26,7 +26,7 @@ def _measured_ends(sightings: Sequence[Sighting], course: Course) -> tuple[np.nd
     found = [sighting.ends(heading) for sighting, heading in zip(sightings, headings, strict=True)]
     ends, is_clear = np.array([ends for ends, _ in found]), np.array([is_clear for _, is_clear in found])
     past_abeam = (ends * course.heading(ends)).sum(-1) * (-1, 1) / np.linalg.norm(ends, axis=-1)
-    errors = np.where(past_abeam < _AVERTED, _END_ERROR, _AVERTED_END_ERROR)
+    errors = np.where(past_abeam < AVERTED, _END_ERROR, _AVERTED_END_ERROR)
     return course.straighten(ends)[..., 0], np.where(is_clear, errors, np.inf)
 
 
@@ -66,7 +66,7 @@ def _curve_under_hull(
     knots, step = np.linspace(stations.min(), stations.max(), _SIDE_KNOTS, retstep=True)
     side = (1 - np.abs(stations[:, None] - knots) / max(step, 1e-3)).clip(0)
     terms = np.hstack([polyvander(np.interp(ahead, domain, (-1, 1)), degree)[:, 1:], side])
-    straightness = np.diag([0, *[_STRAIGHTNESS] * (degree - 1), *[0] * _SIDE_KNOTS])
+    straightness = len(aside) * np.diag([0, *[_STRAIGHTNESS] * (degree - 1), *[0] * _SIDE_KNOTS])
     residuals = np.zeros(len(aside))
     for tolerance in (1, 0.4, 0.2, 0.1, 0.05, 0.05):  # metres; spray and the far side fit no such line
         weighted = terms.T / (1 + (residuals / tolerance) ** 2)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from empvit.tracking.course import Course
-from empvit.tracking.hulls import find_hulls
+from empvit.tracking.counting import goes_by
+from empvit.tracking.hulls import find_hulls, is_smooth
 from empvit.tracking.motion import motion_of
 from empvit.tracking.sight import Sight
 from empvit.tracking.tracks import Sighting
@@ -16,6 +17,7 @@ _FEWEST_SCANS = 3
 _LEAST_TRAVEL = 5.0  # metres
 _SLOWEST = 0.3  # metres a second; the tide and a boat that swings at its mooring are slower
 _LEAST_HEADWAY = 0.6  # of all its motion, forth and back
+_DOUBTFUL_PAUSE = 3.0  # seconds
 _HULL_MARGIN = 0.12  # metres beyond a hull's ends that hold its echoes
 
 
@@ -62,20 +64,20 @@ def _closest_approach(times: np.ndarray, path: np.ndarray) -> tuple[float, float
     return float(times[index] + shares[index] * (times[index + 1] - times[index])), float(distances[index])
 
 
-def _stops_short(place: np.ndarray, onward: np.ndarray, length: float, sight: Sight) -> bool:
-    """Whether the track breaks off while its lane still leads on towards the scanner, in full view.
-
-    Such a boat berths, leaves a berth, or passes in another log. Leaving it out counts each boat once.
-    """
-    to_abeam = -place @ onward
-    if to_abeam <= 0:
-        return False
-    ahead = np.arange(0, to_abeam + length / 2, 0.25) + length / 2
-    return bool(sight.covers(place + np.outer(ahead, onward)).sum() * 0.25 >= min(2.0, length / 4))
-
-
-def passings_in(sightings: Sequence[Sighting]) -> Iterator[Passing]:
+def passings_in(sightings: Sequence[Sighting]) -> list[Passing]:
     """The boats in a track, foremost first. Most tracks hold none."""
+    passings = list(_passings_in_one_motion(sightings))
+    pauses = np.diff([sighting.time for sighting in sightings])
+    steps = np.diff([points.mean(0) for _, points in sightings], axis=0)
+    pauses[np.hypot(*steps.T) < _LEAST_TRAVEL] = 0
+    if passings or pauses.max(initial=0) < _DOUBTFUL_PAUSE:
+        return passings
+    # What came out of a shadow may not be what went in, and a wrong join must not lose a boat.
+    cut = int(pauses.argmax()) + 1
+    return passings_in(sightings[:cut]) + passings_in(sightings[cut:])
+
+
+def _passings_in_one_motion(sightings: Sequence[Sighting]) -> Iterator[Passing]:
     if len(sightings) < _FEWEST_SCANS:
         return
     middles = np.array([points.mean(0) for _, points in sightings])
@@ -110,14 +112,15 @@ def _passing(
     seen = [index for index, inside in enumerate(on_hull) if inside.any()]
     if len(seen) < _FEWEST_SCANS or progress[seen[-1]] - progress[seen[0]] < _LEAST_TRAVEL:
         return None
-    hull = [outlines[index][on_hull[index]] for index in seen]
+    hull = [outlines[index][on_hull[index]] - (middle, 0) for index in seen]
+    if not is_smooth(hull, length):
+        return None
     # The far side shows in only a few scans, around the bow and the stern.
     starboard, port = np.array([(outline[:, 1].min(), outline[:, 1].max()) for outline in hull]).T
     keel = float(np.quantile(starboard, 0.1) + np.quantile(port, 0.9)) / 2
     times, path = np.array([sightings[index].time for index in seen]), course.place(progress[seen] + middle, keel)
-    backward, forward = course.heading(path[[0, -1]]) * [[-1], [1]]
-    sight = sightings[-1].sight
-    if _stops_short(path[0], backward, length, sight) or _stops_short(path[-1], forward, length, sight):
+    first, sight = sightings[seen[0]].sight, sightings[seen[-1]].sight
+    if not goes_by(path, course.heading(path[[0, -1]]), length, first, sight):
         return None
     closest, distance = _closest_approach(times, path)
     left, right = sight.site.ways
@@ -132,6 +135,6 @@ def _passing(
         times=times,
         path=path,
         echoes=[sightings[index].points[on_hull[index]] for index in seen],
-        outlines=[outline - (middle, keel) for outline in hull],
+        outlines=[outline - (0, keel) for outline in hull],
         sight=sight,
     )

@@ -4,17 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from empvit.scans.scan import bearings_of
-from empvit.tracking.site import Site, directions_of, is_in_front
+from empvit.scans.scan import Scan, bearings_of
+from empvit.tracking.clusters import beam_step
+from empvit.tracking.site import OPEN, Site, directions_of, is_in_front
 
 _SECTORS = 720
 _BEHIND = 0.5  # metres behind an echo at which its shadow begins
 
 
-def horizon_of(points: np.ndarray) -> np.ndarray:
-    """The nearest of `points` in each half degree."""
+def horizon_of(scan: Scan, foreground: np.ndarray, background: np.ndarray) -> np.ndarray:
+    """How far the beam got in each half degree. Lone echoes count: a surface at a slant gives only those."""
     horizon = np.full(_SECTORS, np.inf, np.float32)
-    np.minimum.at(horizon, directions_of(points, _SECTORS), np.hypot(*points.T).astype(np.float32))
+    np.minimum.at(horizon, directions_of(foreground, _SECTORS), np.hypot(*foreground.T).astype(np.float32))
+    if scan.fault:
+        horizon[:] = 0
+    elif beam_step(scan.angles) <= 360 / _SECTORS:
+        # A black or slanting surface gives no echo, but it gives itself away by hiding the scenery.
+        is_silent = np.bincount(directions_of(scan.points, _SECTORS), minlength=_SECTORS) == 0
+        horizon[is_silent & np.repeat(background < OPEN, _SECTORS // 360)] = 0
     return horizon
 
 
@@ -28,7 +35,6 @@ class Sight:
     span: tuple[float, float]
     """The lowest and the highest bearing that ever gave an echo. Not every source names its field of view."""
     horizon: np.ndarray
-    """`horizon_of` the foreground."""
 
     def covers(self, points: np.ndarray) -> np.ndarray:
         """Whether a place is watched when no boat is in the way."""

@@ -13,7 +13,7 @@ from mmship.errors import UserError
 from mmship.files import replacing
 
 SITE_FILE = "site.json"
-_OPEN = 1000.0  # metres: the background where there is none
+OPEN = 1000.0  # metres: the background where there is none
 _MARGIN = 0.3  # metres in front of the background that still belong to it
 
 
@@ -24,7 +24,7 @@ def directions_of(points: np.ndarray, sectors: int = 360) -> np.ndarray:
 
 def nearest_by_direction(points: np.ndarray) -> np.ndarray:
     """(360,) the nearest echo in each degree."""
-    nearest = np.full(360, _OPEN, np.float32)
+    nearest = np.full(360, OPEN, np.float32)
     np.minimum.at(nearest, directions_of(points), np.hypot(*points.T).astype(np.float32))
     return nearest
 

@@ -12,7 +12,13 @@ _PARTED = 2.0  # metres of open water that part one track into two
 _SMALLEST_START = 0.5  # metres across; birds get no track
 _SETTLED_SECONDS = 1.0  # until a track's speed is good enough to compare
 _LOST_SECONDS, _GONE_SECONDS, _HIDDEN_SECONDS = 3.0, 1.0, 120.0
-_LANE_AHEAD = np.arange(0.0, 80.0, 0.5)  # metres
+_LANE_METRES, _LANE_STEP = 80.0, 0.25
+_HIDING_SHARE = 0.6  # of a boat's length that a shadow needs to hide it
+
+
+def _longest_run(flags: np.ndarray) -> int:
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return int((edges[1::2] - edges[::2]).max(initial=0))
 
 
 def _has_settled(track: Track) -> bool:
@@ -59,11 +65,13 @@ def _are_one(seen: Track, other: Track) -> bool:
     unseen = seen.seen - other.seen
     if unseen > 0 and other.seen > seen.born + _SETTLED_SECONDS:
         unseen = 0  # they were seen side by side, so only touching can join them
+    if unseen > 0 and (seen.centre - other.seen_at) @ seen.velocity < -abs(seen.speed or 0) * other.size[0]:
+        return False  # it is behind the place where the other was lost
     speed = max(abs(seen.speed or 0), abs(other.speed or 0))
     drift = min(0.5 * speed * unseen, speed * unseen / 4 + 8)
     longer = max(seen, other, key=lambda track: track.size[0])
     apart = np.abs((seen.centre - other.centre) @ longer.frame) - (seen.size + other.size) / 2
-    if apart[0] > _GATE[0] + drift or apart[1] > min(0.3 * drift, 2.0):
+    if apart[0] > _GATE[0] + drift or apart[1] > _GATE[1] + min(0.1 * drift, 1.5):
         return False
     return bool(np.hypot(*(seen.velocity - other.velocity)) < 0.3 + min(0.2 + 0.1 * unseen, 0.7) * speed)
 
@@ -108,10 +116,11 @@ class Tracker:
         return spare
 
     def _join(self, time: float) -> None:
-        settled = [track for track in self.tracks if _has_settled(track)]
-        for pair in combinations(settled, 2):
+        moving = [track for track in self.tracks if track.speed is not None]
+        for pair in combinations(moving, 2):
             seen, other = sorted(pair, key=lambda track: (-track.seen, track.born))
-            if seen.seen == time and seen in self.tracks and other in self.tracks and _are_one(seen, other):
+            is_ripe = seen.seen == time and _has_settled(seen) and (other.seen < time or _has_settled(other))
+            if is_ripe and seen in self.tracks and other in self.tracks and _are_one(seen, other):
                 seen.absorb(other)
                 self.tracks.remove(other)
 
@@ -120,14 +129,16 @@ class Tracker:
         unseen = sight.time - track.seen
         if unseen <= max(_GONE_SECONDS, 1.5 * min(interval, 2)):
             return False
-        if not _has_settled(track) or unseen > _HIDDEN_SECONDS:
+        if track.speed is None or track.seen - track.born < _SETTLED_SECONDS / 2 or unseen > _HIDDEN_SECONDS:
             return True
-        heading = track.axis * np.sign(track.speed or 1)
-        lane = track.seen_at + np.outer(_LANE_AHEAD, heading)
-        if not sight.covers(lane[track.size[0] / 2 <= _LANE_AHEAD]).any() and not track.is_at_rest:
+        heading, length = track.axis * np.sign(track.speed or 1), track.size[0]
+        ahead = np.arange(-length / 2, _LANE_METRES, _LANE_STEP)
+        lane = track.seen_at + np.outer(ahead, heading)
+        view_ends = ahead[sight.covers(lane)].max(initial=-np.inf)
+        if view_ends < length / 2 and not track.is_at_rest:
             return True
-        # It may have slowed down, so any shadow between its last and its expected place could hold it.
-        reach = abs((track.centre - track.seen_at) @ heading)
-        if sight.sees(lane[reach >= _LANE_AHEAD]).all():
+        # It may have slowed down, so it could be in any shadow between its last and its expected place.
+        reach = min((track.centre - track.seen_at) @ heading + length / 2, max(view_ends, length / 2))
+        if _LANE_STEP * _longest_run(~sight.sees(lane[ahead <= reach])) < _HIDING_SHARE * length:
             track.missed += interval
         return track.missed > _LOST_SECONDS

@@ -9,7 +9,8 @@ import numpy as np
 
 from empvit.tracking.sight import Sight
 
-_PROBES = np.array([0.15, 0.35, 0.6])  # metres beyond an end that must be in sight
+_PROBE_ANGLE, _PROBE_METRES = np.radians(1), (0.6, 2.0)  # how far beyond an end the water must be in sight
+_PROBES = np.array([0.25, 0.6, 1.0])
 _COURSE_METRES = 8.0  # of travel, over which the axis follows a turn
 _BASELINE_SECONDS = 0.7  # between the two scans that a speed is taken from
 _SPEED_SECONDS = 1.5
@@ -30,7 +31,10 @@ class Sighting(NamedTuple):
         """The last and the first point along `axis`, and whether open water is seen beyond each."""
         along = self.points @ axis
         ends = self.points[[along.argmin(), along.argmax()]]
-        beyond = ends[:, None] + np.outer((-1, 1), _PROBES)[..., None] * axis
+        # Far off and at a slant, the beams land far apart, and the last echo may be well short of a shadow.
+        offsets = np.maximum(np.abs(ends @ (axis[1], -axis[0])), 1e-3)
+        reach = np.clip(_PROBE_ANGLE * (ends**2).sum(1) / offsets, *_PROBE_METRES) * (-1, 1)
+        beyond = ends[:, None] + np.outer(reach, _PROBES)[..., None] * axis
         return ends, self.sight.sees(beyond.reshape(-1, 2)).reshape(2, -1).all(1)
 
 

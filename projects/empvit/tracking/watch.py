@@ -82,10 +82,8 @@ class Watch:
         points = scan.points[:0] if scan.fault else scan.points[is_in_front(scan.points, background.ranges)]
         clusters = sweep_clusters(points, scan.angles)
         if clusters or self.tracker.tracks:
-            horizon = horizon_of(np.vstack([points[:0], *clusters]))
-            sight = Sight(
-                time, self.site, background.ranges, self._span, np.zeros_like(horizon) if scan.fault else horizon
-            )
+            horizon = horizon_of(scan, points, background.ranges)
+            sight = Sight(time, self.site, background.ranges, self._span, horizon)
             placed = (self.site.from_scanner(cluster) for cluster in clusters)
             watched = [inside for cluster in placed if len(inside := cluster[self.site.in_window(cluster)]) > 1]
             ended = self.tracker.step(sight, watched, _FASTEST_BOAT * min(interval, 2))
