@@ -82,15 +82,12 @@ class Clip:
 
     @property
     def beam_m(self) -> float:
-        """Twice the way from the keel line to the near side, since the far side is hidden."""
-        along, across = np.vstack(self.outlines).T
-        stern, bow = np.quantile(along, [0.005, 0.995])
-        length = bow - stern
-        ends = (across[along <= stern + 0.04 * length], across[along >= bow - 0.04 * length])
-        keel = np.mean([np.quantile(end, [0.05, 0.95]) for end in ends])
-        from_middle = np.abs(along - (stern + bow) / 2)
-        amidships = across[from_middle <= max(length / 6, from_middle.min())]
-        return 2 * float(np.median(np.abs(amidships - keel)))
+        """As much of the beam as the better scans show, which is half of it or more.
+
+        Each scan is measured alone, because the scans of a boat that turns do not lie exactly on each other.
+        """
+        widths = [np.ptp(np.quantile(outline[:, 1], [0.02, 0.98])) for outline in self.outlines]
+        return float(np.quantile(widths, 0.8))
 
     def save(self, path: Path) -> None:
         """`points` and `time_s` are what `read_scans` reads."""

@@ -14,7 +14,7 @@ from empvit.tracking.boats import boat_in_view
 from empvit.tracking.site import Site
 
 # Factors beyond the smallest and the largest boat of a class. A beam is measured less exactly than a length.
-_MARGINS = {"length_m": 1.15, "beam_m": 1.3}
+_MARGINS = {"length_m": 1.15, "beam_m": 1.5}
 _FEW_BOATS = 1.5  # over their number, is added to the factor: a few boats show only part of their class's range
 
 
