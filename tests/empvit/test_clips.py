@@ -158,7 +158,8 @@ def test_fine_tuning_on_clips_beside_views_and_a_site_file(mmship, clip_set, nam
     tuned, shipped = open_model("run"), open_model(SHIPPED)
     assert sorted(tuned.classes) == ["dinghy", "kayak", "unknown", "yacht"]
     assert {name: tuned.input["sizes"][name] for name in sizes} == sizes
-    assert sizes["kayak"]["beam_m"][1] < sizes["yacht"]["beam_m"][0] and "length_m" in tuned.input["sizes"]["dinghy"]
+    assert sizes["kayak"]["beam_m"][1] < 1.2 < 3 < sizes["yacht"]["beam_m"][1]
+    assert list(tuned.input["sizes"]["dinghy"]) == ["length_m"]
     before, after = load_file(shipped.path), load_file(tuned.path)
     largest = max(before, key=lambda name: before[name].numel())
     assert np.corrcoef(before[largest].flatten(), after[largest].flatten())[0, 1] > 0.99
