@@ -109,6 +109,16 @@ def test_boats_that_pass_a_metre_apart():
     assert [passing.length_m for passing in found] == pytest.approx([8, 5], abs=1)  # the far bow is never seen
 
 
+def test_a_boat_that_catches_up_and_follows_closely():
+    def boats_at(time):
+        return [
+            place(hull(6, 2), 14, 2 * time - 30, 90),
+            place(hull(5, 2), 14, min(3 * time - 52, 2 * time - 36.3), 90),
+        ]
+
+    assert sorted(row.length_m for row in watch(scans_of(boats_at, 38), site_of())) == pytest.approx([5, 6], abs=0.4)
+
+
 def test_a_scanner_that_looks_along_the_channel():
     def boats_at(time):
         return [place(hull(7, 2.5), 45 - 3 * time, -6, 180)]

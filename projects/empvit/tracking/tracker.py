@@ -57,7 +57,19 @@ def _part(track: Track, clusters: list[np.ndarray], sight: Sight) -> list[list[n
 
 def _is_open_water(start: np.ndarray, stop: np.ndarray, axis: np.ndarray, sight: Sight) -> bool:
     is_grazing = abs(start @ axis) > 0.85 * np.hypot(*start)  # a hull's side gives few echoes then
-    return bool((stop - start) @ axis > _PARTED and not is_grazing and sight.sees(np.linspace(start, stop, 9)).all())
+    if (stop - start) @ axis <= _PARTED or is_grazing:
+        return False
+    return bool(sight.sees(np.linspace(start, stop, 9)[1:-1]).all())
+
+
+def _are_apart(one: Track, other: Track) -> bool:
+    """Whether open water shows between two tracks in one lane. They stay two, even if one catches the other up."""
+    along, across = np.abs((one.centre - other.centre) @ one.frame) - (one.size + other.size) / 2
+    if across > _GATE[1] or not _PARTED < along < 3 * _PARTED:
+        return False
+    axis = one.axis * np.sign((other.centre - one.centre) @ one.axis)
+    start, stop = one.centre + axis * one.size[0] / 2, other.centre - axis * other.size[0] / 2
+    return _is_open_water(start, stop, axis, one.sightings[-1].sight)
 
 
 def _are_one(seen: Track, other: Track) -> bool:
@@ -71,7 +83,8 @@ def _are_one(seen: Track, other: Track) -> bool:
     drift = min(0.5 * speed * unseen, speed * unseen / 4 + 8)
     longer = max(seen, other, key=lambda track: track.size[0])
     apart = np.abs((seen.centre - other.centre) @ longer.frame) - (seen.size + other.size) / 2
-    if apart[0] > _GATE[0] + drift or apart[1] > _GATE[1] + min(0.1 * drift, 1.5):
+    reach = -min(seen.size[0], other.size[0]) / 2 if other in seen.apart_from else _GATE[0] + drift
+    if apart[0] > reach or apart[1] > _GATE[1] + min(0.1 * drift, 1.5):
         return False
     return bool(np.hypot(*(seen.velocity - other.velocity)) < 0.3 + min(0.2 + 0.1 * unseen, 0.7) * speed)
 
@@ -120,6 +133,9 @@ class Tracker:
         for pair in combinations(moving, 2):
             seen, other = sorted(pair, key=lambda track: (-track.seen, track.born))
             is_ripe = seen.seen == time and _has_settled(seen) and (other.seen < time or _has_settled(other))
+            if is_ripe and other.seen == time and other not in seen.apart_from and _are_apart(seen, other):
+                seen.apart_from.add(other)
+                other.apart_from.add(seen)
             if is_ripe and seen in self.tracks and other in self.tracks and _are_one(seen, other):
                 seen.absorb(other)
                 self.tracks.remove(other)

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from statistics import median
 from typing import NamedTuple
+from weakref import WeakSet
 
 import numpy as np
 
@@ -56,6 +57,7 @@ class Track:
         self.seen_at = self.centre
         self.missed = 0.0
         """Seconds since it was seen in which nothing could have hidden it."""
+        self.apart_from: WeakSet[Track] = WeakSet()
         self._mean, self._scatter = self.centre, np.zeros((2, 2))
         self._speeds: deque[tuple[float, float]] = deque()
         self.add(sighting)
