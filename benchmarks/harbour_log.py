@@ -17,7 +17,6 @@ from empvit.scans.scan import Scan
 from empvit.simulator.harbour import SITUATIONS, Harbour
 from empvit.simulator.scoring import Score, median_length_error, median_speed_error, score_log
 from empvit.simulator.telegrams import write_log
-from empvit.tracking.passings import Passing
 from empvit.tracking.site import Site, nearest_by_direction
 from empvit.tracking.watch import watch
 
@@ -39,7 +38,7 @@ def learned_site(harbour: Harbour) -> Site:
 
 
 def score_day(harbour: Harbour, site: Site) -> Score:
-    return score_log(harbour.truth, [row for row in watch(harbour.scans(), site) if isinstance(row, Passing)])
+    return score_log(harbour.truth, list(watch(harbour.scans(), site)))
 
 
 def summary(days: Sequence[tuple[Harbour, Score]]) -> dict[str, Any]:
@@ -81,7 +80,6 @@ def repeated(harbour: Harbour, times: int) -> Iterator[Scan]:
 
 def timed_command(log: Path, *options: object) -> dict[str, float]:
     out = log.with_suffix(".csv")
-    out.unlink(missing_ok=True)  # an existing log would be appended to
     start = time.perf_counter()
     peak = run_command("classify", log, *options, "--out", out)
     seconds = time.perf_counter() - start
@@ -115,7 +113,7 @@ def speed(folder: Path, seed: int, rounds: int) -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--harbours", type=int, default=8, help="how many, each with about 26 boats in 25 minutes")
+    parser.add_argument("--harbours", type=int, default=5, help="how many, each with about 26 boats in 25 minutes")
     parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
     parser.add_argument("--rounds", type=int, default=3, help="how often each command is timed")
     parser.add_argument("--only", choices=("accuracy", "speed"), help="each has its own file of results")
