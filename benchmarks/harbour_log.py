@@ -21,7 +21,7 @@ from empvit.tracking.site import Site, nearest_by_direction
 from empvit.tracking.watch import watch
 
 RATES = (12.5, 25.0, 50.0)
-FIRST_SEED = 1000  # lower seeds are for tests and tuning
+FIRST_SEED = 2000  # lower seeds are for tests and tuning
 LEARNING_SECONDS = 10
 MODELS = {"no model": (), "empvit-base_simulated": ("--model", "empvit-base_simulated")}
 # A busy ten minutes or so. They leave the moored boats as they were, so they can be played again and again.
@@ -115,7 +115,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--harbours", type=int, default=5, help="how many, each with about 26 boats in 25 minutes")
     parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
-    parser.add_argument("--rounds", type=int, default=3, help="how often each command is timed")
+    parser.add_argument("--rounds", type=int, default=2, help="how often each command is timed")
     parser.add_argument("--only", choices=("accuracy", "speed"), help="each has its own file of results")
     options = parser.parse_args()
     seeds = list(range(options.first_seed, options.first_seed + options.harbours))

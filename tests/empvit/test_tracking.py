@@ -119,6 +119,12 @@ def test_a_boat_that_catches_up_and_follows_closely():
     assert sorted(row.length_m for row in watch(scans_of(boats_at, 38), site_of())) == pytest.approx([5, 6], abs=0.4)
 
 
+@pytest.mark.parametrize("seed", [160, 190])
+def test_a_small_boat_on_a_curving_course(seed):
+    harbour = Harbour(seed, ("curving",), rate=8.33)
+    assert len(score_log(harbour.truth, list(watch(harbour.scans(), Site(*harbour.window)))).right) == 1
+
+
 def test_a_scanner_that_looks_along_the_channel():
     def boats_at(time):
         return [place(hull(7, 2.5), 45 - 3 * time, -6, 180)]

@@ -17,6 +17,7 @@ _NARROWEST_GAP, _WIDEST_DARK_PATCH = 0.2, 1.5
 _END_METRES, _END_DEPTH = 0.8, 0.2  # a bow or a stern recedes from the side by this much, over its last metres
 _PEOPLE_METRES = 1.0  # shorter pieces in a row are people or ducks
 _ROUGHNESS = 0.08  # metres; a boat of over 4 m may have more, for its fenders and cabin
+_COURSE_ERROR = 0.3  # metres by which a turning boat may seem to slip sideways between scans
 _MOST_LOOKS, _FULLEST_SCANS = 80, 5
 
 
@@ -76,13 +77,22 @@ def _is_gap(astern: tuple[float, float], ahead: tuple[float, float], outline: np
     return len(around) < 2 or bool(np.ptp(np.quantile(around, [0.1, 0.9])) > _END_DEPTH)
 
 
+def _roughness(side: np.ndarray) -> float:
+    """Metres by which echoes usually lie off a parabola."""
+    terms = polyvander(side[:, 0], 2)
+    return float(np.median(np.abs(terms @ np.linalg.lstsq(terms, side[:, 1])[0] - side[:, 1])))
+
+
 def is_smooth(outlines: Sequence[np.ndarray], length: float) -> bool:
-    """A hull's side is a fair curve. People in a bunch, or birds in a flock, are not."""
-    sides = sorted((outline[np.abs(outline[:, 0]) < 0.35 * length] for outline in outlines), key=len)
-    along, left = np.vstack(sides[-_FULLEST_SCANS:]).T
-    terms = polyvander(along, 2)
-    misfits = np.abs(terms @ np.linalg.lstsq(terms, left)[0] - left)
-    return len(left) > 5 and bool(np.median(misfits) < max(_ROUGHNESS, _ROUGHNESS * (length - 3)))
+    """A hull's side is a fair curve, and the same one in each scan. People in a bunch or birds in a flock are not."""
+    middles = (outline[np.abs(outline[:, 0]) < 0.35 * length] for outline in outlines)
+    sides = [side for side in middles if len(side) > 2]
+    runs = (sides[start : start + _FULLEST_SCANS] for start in range(len(sides)))
+    sides = max(runs, key=lambda run: sum(map(len, run)), default=[])
+    limit = max(_ROUGHNESS, _ROUGHNESS * (length - 3))
+    if not sides or np.median([_roughness(side) for side in sides]) > limit:
+        return False
+    return _roughness(np.vstack(sides)) < limit + _COURSE_ERROR
 
 
 def find_hulls(

@@ -17,7 +17,7 @@ _SPEED_CHANGE = 0.3  # metres a second, in one second
 _BEND_METRES = 12.0  # of travel for each degree of the course's polynomial
 _ECHOES_A_SCAN, _SIDE_KNOTS = 15, 24
 _SIDE_SLOPE = 0.7  # steeper surfaces are the transom and the blunt of the bow
-_STRAIGHTNESS = 0.002  # keeps the course straight where few echoes speak of it
+_STRAIGHTNESS = 0.0007  # keeps the course straight where few echoes speak of it
 
 
 def _measured_ends(sightings: Sequence[Sighting], course: Course) -> tuple[np.ndarray, np.ndarray]:

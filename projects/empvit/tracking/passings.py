@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from empvit.tracking.course import Course
 from empvit.tracking.counting import goes_by
+from empvit.tracking.course import Course
 from empvit.tracking.hulls import find_hulls, is_smooth
 from empvit.tracking.motion import motion_of
 from empvit.tracking.sight import Sight
