@@ -236,6 +236,37 @@ def comparison_tables() -> dict[str, str]:
     }
 
 
+def harbour_tables() -> dict[str, str]:
+    accuracy, speed = stored("harbour_accuracy"), stored("harbour_speed")
+    shares = ("right_share", "invented_share", "median_length_error", "median_speed_error")
+    return {
+        "harbour_accuracy": table(
+            "Scans a second|Site|Simulated boats|One row, right way|Rows invented|Length error|Speed error",
+            (
+                [rate.removesuffix(" Hz"), site, x["boats"], *(per_cent(x[share]) for share in shares)]
+                for rate, sites in accuracy["accuracy"].items()
+                for site, x in sites.items()
+            ),
+        ),
+        "harbour_speed": table(
+            "Simulated log|Minutes|Boats|Rows|Seconds|Times real time|Peak MB",
+            (
+                [
+                    name,
+                    round(x["log_seconds"] / 60),
+                    x["boats"],
+                    x["rows"],
+                    with_range(x["seconds"]),
+                    round(x["times_real_time"]["median"]),
+                    round(x["peak_mb"]),
+                ]
+                for name, x in speed["commands"].items()
+            ),
+        )
+        + f"\nMeasured on: {speed['machine']}.\n",
+    }
+
+
 def headlines() -> str:
     ssdd, small = stored("detector_accuracy")["ssdd"]["all"], stored("detector_speed")["small"]
     scene, laser = stored("scene_speed"), stored("laser_accuracy")
@@ -244,6 +275,7 @@ def headlines() -> str:
     hrsid, crowds, chips = others["sets"]["HRSID"], others["sets"]["HRSID crowds"], others["opensarship"]
     all_round, single = (per_cent(result["empvit"]) for result in laser["simulated"]["accuracy"].values())
     ucr = [run["accuracy"] for run in laser["ucr"].values()]
+    days = [day for sites in stored("harbour_accuracy")["accuracy"].values() for day in sites.values()]
     curves = stored("time_to_accuracy")["curves"]
     goal = curves["YOLO11n"][-1]
     passing = next(x for x in curves["shipnet-n"] if all(x[key] >= goal[key] for key in ("ap50", "ap50_95")))
@@ -262,6 +294,7 @@ def headlines() -> str:
         "A generated 25,000 x 16,700 scene": f"{scene['seconds']['whole']['median']:.1f} s, "
         f"{scene['peak_mb']['whole']:.0f} MB",
         "**Simulated** boats": f"{all_round}% from all round, {single}% from one side",
+        "**Simulated** harbours": f"{per_cent(min(day['right_share'] for day in days))}% of boats get exactly one row",
         "Four real UCR outline sets": f"{per_cent(sum(ucr) / len(ucr))}% on average",
     }
     return table("Measured on 2 CPU cores|", rows.items())
@@ -284,7 +317,7 @@ def metafile(project: str, collection: str) -> str:
 
 def main() -> None:
     tables = {"headlines": headlines()} | other_radar_tables() | detector_tables() | speed_tables()
-    tables |= classifier_tables() | passing_tables() | comparison_tables()
+    tables |= classifier_tables() | passing_tables() | harbour_tables() | comparison_tables()
     texts = {
         ROOT / f"configs/{project}/metafile.yml": metafile(project, collection)
         for project, collection in (("swintfrm", "SwinT-FRM-ShipNet"), ("empvit", "EMPViT"))
