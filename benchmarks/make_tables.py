@@ -294,7 +294,7 @@ def headlines() -> str:
         "A generated 25,000 x 16,700 scene": f"{scene['seconds']['whole']['median']:.1f} s, "
         f"{scene['peak_mb']['whole']:.0f} MB",
         "**Simulated** boats": f"{all_round}% from all round, {single}% from one side",
-        "**Simulated** harbours": f"{per_cent(min(day['right_share'] for day in days))}% of boats get exactly one row",
+        "**Simulated** harbours": f"{per_cent(min(day['right_share'] for day in days))}% of boats or more get one row",
         "Four real UCR outline sets": f"{per_cent(sum(ucr) / len(ucr))}% on average",
     }
     return table("Measured on 2 CPU cores|", rows.items())
