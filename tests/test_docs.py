@@ -49,6 +49,19 @@ def users_files(ship_set, data):
             write_table(path, ("x_m", "y_m"), scan.points.tolist())
 
 
+def sort_clips():
+    from empvit.data.clip import Clip
+    from empvit.simulator.drive_by import WINDOW_DEG, drive_by
+    from empvit.simulator.vessels import random_hull
+    from empvit.tracking.site import Site
+    from empvit.tracking.watch import watch
+
+    for number, kind in enumerate(("kayak", "yacht") * 3):
+        rng = np.random.default_rng(number)
+        (passing,) = watch(drive_by(random_hull(rng, kind).outline, rng), Site(angle_deg=WINDOW_DEG))
+        Clip.of(passing).save(Path("clips", kind, f"{number}.npz"))
+
+
 def check_flags(arguments, monkeypatch):
     parse = argparse.ArgumentParser.parse_args
 
@@ -71,6 +84,8 @@ def check_flags(arguments, monkeypatch):
 def test_commands_and_programs(page, users_files, mmship, monkeypatch):
     if page.stem == "export":
         pytest.importorskip("mmdeploy")
+    if page.stem == "boat_classes":
+        sort_clips()
     lines = "".join(blocks(page, "bash")).replace("\\\n", " ").splitlines()
     for line in (line for line in lines if line.startswith("mmship ")):
         arguments = shlex.split(re.sub(r"--minutes \d+", "--minutes 0.02", line))[1:]

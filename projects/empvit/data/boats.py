@@ -98,7 +98,7 @@ def files_below(source: Path) -> Iterator[Path]:
 def _all_boats(root: Path) -> list[Boat]:
     """A boat is a folder in a class's folder, or a clip that lies there by itself."""
     if not root.is_dir():
-        raise UserError(f"{root}: expected scan files as {root}/CLASS/BOAT/VIEW.csv")
+        raise UserError(f"{root}: is not a folder; expected {root}/CLASS/BOAT/VIEW.csv, or clips in {root}/CLASS")
     clips: dict[Path, list[Path]] = defaultdict(list)
     for clip in clips_below(root):
         clips[clip if clip.parent.parent == root else clip.parent].append(clip)
