@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from empvit.logbook.verdict import Verdict
+from empvit.scans.scan import GAP_LABELS
 
 HOUR = 3600
-GAP_LABELS = ("scanner_offline", "scanner_blind")
 _EARLIEST_UNIX_TIME = 1e9  # 2001; no log runs for this many seconds
 
 

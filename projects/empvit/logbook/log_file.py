@@ -14,7 +14,7 @@ from empvit.logbook.journal import Journal
 from empvit.logbook.repeats import Repeats
 from empvit.logbook.verdict import COLUMNS, Verdict
 from empvit.scans.clock import as_date
-from empvit.scans.scan import BLIND, OFFLINE
+from empvit.scans.scan import GAP_LABELS
 from mmship.errors import UserError
 from mmship.files import replacing
 from mmship.tables import csv_line
@@ -33,7 +33,7 @@ def _cells(line: bytes) -> list[str]:
 
 def _is_whole(cells: list[str], width: int) -> bool:
     """Of a last line without its line break, which an editor may have removed."""
-    return len(cells) == width and (cells[1] in (OFFLINE, BLIND) or bool(re.fullmatch(r"\d+\.\d+", cells[-1])))
+    return len(cells) == width and (cells[1] in GAP_LABELS or bool(re.fullmatch(r"\d+\.\d+", cells[-1])))
 
 
 class LogFile:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from empvit.logbook.verdict import Verdict
-from empvit.scans.scan import BLIND, OFFLINE
+from empvit.scans.scan import GAP_LABELS
 from mmship.tables import Row
 
 _REMEMBERED = 10_000  # rows of each kind
@@ -55,14 +55,14 @@ class Repeats:
 
     def remember(self, row: Row) -> None:
         """A row that an earlier run wrote, as text."""
-        if row[1] in (OFFLINE, BLIND):
+        if row[1] in GAP_LABELS:
             self._gaps.append((float(row[3]), float(row[4])))
         elif boat := _boat_in(row):
             self._earlier_boats.append(boat)
 
     def new_in(self, verdict: Verdict) -> list[Verdict]:
         """A boat unless it has a row, or the parts of a gap that have none. They count as logged from now on."""
-        if verdict.label in (OFFLINE, BLIND) and verdict.start is not None and verdict.end is not None:
+        if verdict.label in GAP_LABELS and verdict.start is not None and verdict.end is not None:
             parts = self._uncovered(verdict.start, verdict.end)
             self._gaps += parts
             return [replace(verdict, start=start, end=end, date=start) for start, end in parts]

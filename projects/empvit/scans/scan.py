@@ -8,6 +8,7 @@ import numpy as np
 Skips = Counter[str]
 """How often a reader left something out, by cause."""
 OFFLINE, BLIND = "scanner_offline", "scanner_blind"
+GAP_LABELS = (OFFLINE, BLIND)
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,8 @@
 """The scenery in front of a scanner, which changes as boats berth and leave."""
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
-from empvit.tracking.site import keep_clear_of_edges, scenery_of
+from empvit.tracking.site import keep_clear_of_edges, scenery_behind, scenery_of
 
 _REMEMBERED_SECONDS = 600  # so a boat may wait for 7.5 minutes before it is scenery
 _RELEARN_SECONDS = 10
@@ -16,7 +15,7 @@ class Background:
     def __init__(self, background_m: list[float]) -> None:
         self.ranges = np.array(background_m, np.float32)
         """(360,) metres to the scenery in each degree. A change makes a new array."""
-        self._scenery = maximum_filter1d(self.ranges, 3, mode="wrap")  # undoes `keep_clear_of_edges`
+        self._scenery = scenery_behind(self.ranges)
         self._sweeps = np.tile(self._scenery, (_REMEMBERED_SECONDS, 1))
         self._count = 0
 

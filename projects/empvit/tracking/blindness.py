@@ -3,10 +3,9 @@
 from collections import deque
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from empvit.scans.scan import Scan
-from empvit.tracking.site import Site, directions_of, nearest_by_direction, scenery_of
+from empvit.tracking.site import Site, directions_of, nearest_by_direction, scenery_behind, scenery_of
 
 _CHECK_EVERY = 0.199  # seconds
 _COVER_METRES, _COVER_DEGREES = 1.0, 90  # no boat comes so near over so wide an angle
@@ -25,8 +24,8 @@ class Blindness:
         self._sweeps: deque[np.ndarray] | None = None if site.background_m else deque(maxlen=_SWEEPS)
         self._checked = self._learned = -np.inf
         self._is_blind, self._count = False, 0
-        if site.background_m:  # undoes `keep_clear_of_edges`
-            self._know(maximum_filter1d(np.array(site.background_m), 3, mode="wrap"), _FEWEST_OF_A_SITE)
+        if site.background_m:
+            self._know(scenery_behind(np.array(site.background_m)), _FEWEST_OF_A_SITE)
 
     def is_blind(self, scan: Scan, time: float) -> bool:
         if not 0 <= time - self._checked < _CHECK_EVERY:

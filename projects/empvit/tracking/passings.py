@@ -46,7 +46,7 @@ class Passing:
     sight: Sight
     """The site and its background, as the boat left."""
     date: float | None = None
-    """`closest` in Unix seconds, if the source has a calendar."""
+    """`closest` in Unix seconds, if the source has a calendar. `Lookout` fills it in."""
 
 
 def _speed_under_way(times: np.ndarray, progress: np.ndarray) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from empvit.scans.scan import Scan, bearings_of
 from empvit.tracking.clusters import beam_step
-from empvit.tracking.site import OPEN, Site, directions_of, is_in_front
+from empvit.tracking.site import OPEN, Site, directions_of, is_in_front, nearest_by_direction
 
 _SECTORS = 720
 _BEHIND = 0.5  # metres behind an echo at which its shadow begins
@@ -14,8 +14,7 @@ _BEHIND = 0.5  # metres behind an echo at which its shadow begins
 
 def horizon_of(scan: Scan, foreground: np.ndarray, background: np.ndarray) -> np.ndarray:
     """How far the beam got in each half degree. Lone echoes count: a surface at a slant gives only those."""
-    horizon = np.full(_SECTORS, np.inf, np.float32)
-    np.minimum.at(horizon, directions_of(foreground, _SECTORS), np.hypot(*foreground.T).astype(np.float32))
+    horizon = nearest_by_direction(foreground, _SECTORS)
     if scan.fault:
         horizon[:] = 0
     elif beam_step(scan.angles) <= 360 / _SECTORS:

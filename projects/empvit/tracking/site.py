@@ -22,10 +22,10 @@ def directions_of(points: np.ndarray, sectors: int = 360) -> np.ndarray:
     return np.floor(bearings_of(points) * (sectors / 360)).astype(int) % sectors
 
 
-def nearest_by_direction(points: np.ndarray) -> np.ndarray:
-    """(360,) the nearest echo in each degree."""
-    nearest = np.full(360, OPEN, np.float32)
-    np.minimum.at(nearest, directions_of(points), np.hypot(*points.T).astype(np.float32))
+def nearest_by_direction(points: np.ndarray, sectors: int = 360) -> np.ndarray:
+    """(sectors,) the nearest echo in each."""
+    nearest = np.full(sectors, OPEN, np.float32)
+    np.minimum.at(nearest, directions_of(points, sectors), np.hypot(*points.T).astype(np.float32))
     return nearest
 
 
@@ -37,6 +37,11 @@ def scenery_of(sweeps: np.ndarray) -> np.ndarray:
 def keep_clear_of_edges(scenery: np.ndarray) -> np.ndarray:
     """An edge flickers between neighbouring directions, so the nearer one counts for both."""
     return np.minimum.reduce([np.roll(scenery, shift) for shift in (-1, 0, 1)])
+
+
+def scenery_behind(background: np.ndarray) -> np.ndarray:
+    """Undoes `keep_clear_of_edges`."""
+    return np.maximum.reduce([np.roll(background, shift) for shift in (-1, 0, 1)])
 
 
 def is_in_front(points: np.ndarray, background: np.ndarray | Sequence[float]) -> np.ndarray:

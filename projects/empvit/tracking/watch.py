@@ -34,7 +34,6 @@ class Watch:
         self._count, self._is_timed = 0, True
         self._taken = self._followed = self._learned = -np.inf
         self._span = (np.inf, -np.inf)
-        self._epoch: float | None = None
 
     def feed(self, scan: Scan) -> list[Passing]:
         time = self._count * _ASSUMED_INTERVAL if scan.time is None else scan.time
@@ -88,25 +87,19 @@ class Watch:
             watched = [inside for cluster in placed if len(inside := cluster[self.site.in_window(cluster)]) > 1]
             ended = self.tracker.step(sight, watched, _FASTEST_BOAT * min(interval, 2))
             passings += self._passings(ended)
-        if scan.date is not None:
-            self._epoch = scan.date - time
         return passings
 
     def _passings(self, tracks: Iterable[Track]) -> list[Passing]:
         return [
-            replace(
-                passing,
-                date=None if self._epoch is None else self._epoch + passing.closest,
-                speed_ms=passing.speed_ms if self._is_timed else None,
-            )
+            passing if self._is_timed else replace(passing, speed_ms=None)
             for track in tracks
             for passing in passings_in(list(track.sightings))
         ]
 
 
-def watch(scans: Iterable[Scan], site: Site, learning_seconds: float = LOG_LEARNING_SECONDS) -> Iterator[Passing]:
+def watch(scans: Iterable[Scan], site: Site) -> Iterator[Passing]:
     """The passings in a source, in the order in which their boats left."""
-    watcher = Watch(site, learning_seconds)
+    watcher = Watch(site)
     for scan in scans:
         yield from watcher.feed(scan)
     yield from watcher.finish()
